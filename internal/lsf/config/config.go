@@ -1,0 +1,153 @@
+// Package config reads LSF's configuration files. Loading is a pure function of their text, so every controller
+// that replays the same files has the same Config. A Config never changes once loaded.
+package config
+
+import (
+	"time"
+
+	"basalt/internal/lsf"
+	"basalt/internal/lsf/resreq"
+)
+
+// Config is a cluster's configuration.
+type Config struct {
+	Cluster        string
+	Administrators Users  // of lsf.cluster
+	PrimaryAdmin   string // the first of them
+	Masters        []string
+	Params         Params
+	Catalog        *resreq.Catalog
+	Types          []string
+	Models         []Model
+	Hosts          []*Host // in the order of lsf.cluster; a host's Index is its place here
+	Pools          []*Pool
+	Queues         []*Queue // by falling priority, then as written
+}
+
+// Params are the cluster-wide settings of lsf.conf and lsb.params.
+type Params struct {
+	LimitUnit          lsf.Bytes // of a bare -M or MEMLIMIT: LSF_UNIT_FOR_LIMITS, else KB
+	UnitIsSet          bool      // when it is not, bare sizes in -R are MB
+	TmpFollowsUnit     bool      // LSF_ENABLE_TMP_UNIT
+	HPCAllocation      bool
+	DirectOutput       bool
+	EnforceMemoryLimit bool
+	ShortHostList      bool
+	RunInTmpWithoutCwd bool // LSB_EXIT_IF_CWD_NOTEXIST=N
+	DynamicHosts       bool // LSF_HOST_ADDR_RANGE is set
+	WarnIfUnrunnable   bool // UNRUNNABLE_JOBS=warn
+	DefaultQueues      []string
+	DefaultProject     string
+	DefaultHostSpec    string
+	AbsoluteRunLimit   bool
+	DependOnLastName   bool // JOB_DEP_LAST_SUB
+	ReservePerTask     bool
+	MaxArrayIndex      lsf.Index
+	CleanPeriod        time.Duration
+	TerminateInterval  time.Duration
+	SpoolDir           string
+}
+
+// Model is a row of lsf.shared's HostModel section.
+type Model struct {
+	Name          string
+	CPUFactor     float64
+	Architectures []string
+}
+
+// HostIndex is a host's place in Config.Hosts.
+type HostIndex uint
+
+// Host is a row of lsf.cluster's Host section.
+type Host struct {
+	Index  HostIndex
+	Name   string
+	Server bool
+}
+
+// Detected is what a host found out about itself. The zero value stands for a host that has not joined yet.
+type Detected struct {
+	Arch           string // Go's name
+	CPUModel       string
+	LocalResources string // its LSF_LOCAL_RESOURCES
+}
+
+// SlotLimit is MXJ: a count, or one of the constants.
+type SlotLimit int
+
+// The values of MXJ that are not counts.
+const (
+	SlotPerCPU     SlotLimit = -1
+	UnlimitedSlots SlotLimit = -2
+)
+
+// Profile is a host as the files and its own findings together describe it.
+type Profile struct {
+	Type, Model   string // empty if left to detection and not yet known
+	CPUFactor     float64
+	Slots         SlotLimit
+	Values        map[resreq.ID]resreq.Value // the site's resources that it has to itself
+	Pools         map[resreq.ID]*Pool        // and those that it shares
+	Exclusive     []*resreq.Resource         // "!name": it takes only jobs that select these
+	ClosedBecause string                     // a restriction on it that Basalt cannot honour
+}
+
+// Pool is one instance of a resource that several hosts share.
+type Pool struct {
+	Resource *resreq.Resource
+	Value    resreq.Value
+	Hosts    []HostIndex
+}
+
+// HostChoice is a queue's HOSTS or a job's -m, with groups expanded.
+type HostChoice struct {
+	Level []int       // by HostIndex: its preference, where more is better, or Excluded
+	First []HostIndex // those marked "!", one of which must be a parallel job's first host
+}
+
+// Excluded is the level of a host that is not chosen.
+const Excluded = -1
+
+// Person is a user, with the groups that the name service lists for them.
+type Person struct {
+	Name   string
+	Groups []string
+}
+
+// Range is a limit's default and maximum. Zero is none.
+type Range[T any] struct{ Default, Max T }
+
+// TaskLimit is TASKLIMIT. Min and Default are at least 1, and a Max of zero is no limit.
+type TaskLimit struct{ Min, Default, Max int }
+
+// Interactivity is a queue's INTERACTIVE.
+type Interactivity uint8
+
+// The kinds of job that a queue takes.
+const (
+	BatchAndInteractive Interactivity = iota
+	BatchOnly
+	InteractiveOnly
+)
+
+// Queue is a section of lsb.queues.
+type Queue struct {
+	Name            string
+	Description     string
+	Priority        int
+	Nice            int
+	Hosts           HostChoice
+	HostWords       []string // as bqueues -l shows them, a group ending in "/"; empty is all
+	Users           Users
+	Administrators  Users
+	RunLimit        Range[lsf.RunTime]
+	MemoryLimit     Range[lsf.Bytes]
+	Tasks           TaskLimit
+	HostSpec        string              // DEFAULT_HOST_SPEC
+	Requirement     *resreq.Requirement // nil if it has none
+	RequirementText string
+	Exclusive       bool
+	Rerunnable      bool
+	Interactivity   Interactivity
+	ClosedBecause   string // a restriction on it that Basalt cannot honour
+}

@@ -1,0 +1,89 @@
+package resreq
+
+import "basalt/internal/lsf"
+
+// Plan is a job's requirement merged with its queue's and the defaults, with every name and unit resolved.
+type Plan struct {
+	Terms []Term // a host must meet them all
+	Order []OrderKey
+	Usage []Usage
+	Span  Span
+	Same  []*Resource
+	Text  string // as "bjobs -l" shows it after "Combined:"
+}
+
+// Origin says who asked for a term.
+type Origin uint8
+
+// The origins of terms.
+const (
+	FromJob Origin = iota
+	FromQueue
+	FromDefault // type == local
+)
+
+// Term is one operand of the selection's outermost "and".
+type Term struct {
+	Text      string // as typed
+	Origin    Origin
+	Resources []*Resource // those that it mentions
+	// MemoryFloor is the least free memory, in megabytes, that meets a term of the form mem>N or mem>=N, and
+	// otherwise zero. It lets jobs that differ only in memory be treated alike.
+	MemoryFloor float64
+
+	condition node
+}
+
+// Truth is a term's verdict on a host whose values may be uncertain.
+type Truth uint8
+
+// The verdicts, from worst to best.
+const (
+	No Truth = iota
+	Maybe
+	Yes
+)
+
+// OrderKey is one criterion for ranking hosts. The first decides.
+type OrderKey struct {
+	Resource     *Resource
+	LargestFirst bool
+}
+
+// Per says how often an amount is reserved.
+type Per uint8
+
+// The reservation methods.
+const (
+	PerHost Per = iota
+	PerTask
+	PerJob
+)
+
+// Usage is one reservation. Sizes are in megabytes.
+type Usage struct {
+	Resource *Resource
+	Amount   float64
+	Per      Per
+}
+
+// Span says how tasks may be spread. The zero value allows any spread.
+type Span struct {
+	MaxHosts  int            // hosts=N
+	Tile      int            // ptile=N
+	TileWhole bool           // ptile='!': each host's slot limit
+	TileBy    map[string]int // ptile='!',HP:8 or ptile=HP:8: by host type or model, whichever same[] names
+	Block     int            // block=N
+	Stripe    bool
+	StripeMax int // stripe=N
+}
+
+// Setting is what the cluster contributes to a Plan.
+type Setting struct {
+	Catalog               *Catalog
+	MemoryUnit, TmpUnit   lsf.Bytes // of bare numbers
+	LocalType, LocalModel string    // of the submission host; empty makes the default "type == any"
+	ReservePerTask        bool      // RESOURCE_RESERVE_PER_TASK
+	// Pooled reports whether several hosts share one amount of a resource, which is then reserved once for a job.
+	Pooled func(*Resource) bool
+}
