@@ -18,8 +18,10 @@ type Opening struct {
 	// A command's request, and the user whom the kernel named as its sender.
 	Request *Request `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
 	Caller  *Caller  `protobuf:"bytes,2,opt,name=caller,proto3" json:"caller,omitempty"`
+	// The user that a QueueQuery asks about, as this host's name service knows them.
+	Subject *Caller `protobuf:"bytes,3,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Or the start of the host's session.
-	Hello *Hello `protobuf:"bytes,3,opt,name=hello,proto3" json:"hello,omitempty"`
+	Hello *Hello `protobuf:"bytes,4,opt,name=hello,proto3" json:"hello,omitempty"`
 }
 
 func (x *Opening) Reset() {
@@ -38,6 +40,13 @@ func (x *Opening) GetRequest() *Request {
 func (x *Opening) GetCaller() *Caller {
 	if x != nil {
 		return x.Caller
+	}
+	return nil
+}
+
+func (x *Opening) GetSubject() *Caller {
+	if x != nil {
+		return x.Subject
 	}
 	return nil
 }
@@ -255,6 +264,9 @@ func (this *Opening) EqualVT(that *Opening) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Caller, that.Caller) {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Subject, that.Subject) {
+		return false
+	}
 	if !protobuf_go_lite.IsEqualVT(this.Hello, that.Hello) {
 		return false
 	}
@@ -443,6 +455,16 @@ func (m *Opening) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	if m.Hello != nil {
 		size, err := m.Hello.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Subject != nil {
+		size, err := m.Subject.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
 			return 0, err
 		}
@@ -799,6 +821,10 @@ func (m *Opening) SizeVT() (n int) {
 		l = m.Caller.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	if m.Subject != nil {
+		l = m.Subject.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	if m.Hello != nil {
 		l = m.Hello.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
@@ -955,6 +981,21 @@ func (m *Opening) UnmarshalVT(dAtA []byte) error {
 			}
 			iNdEx = postIndex
 		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Subject", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Subject == nil {
+				m.Subject = &Caller{}
+			}
+			if err := m.Subject.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Hello", wireType)
 			}

@@ -570,16 +570,17 @@ func (x *Doom) GetThen() JobState {
 	return JobState_NO_STATE
 }
 
-// A run is over, and its element goes to this state.
+// An element's run is over, and it goes to this state.
 type Ended struct {
 	unknownFields []byte
-	Run           uint64   `protobuf:"varint,1,opt,name=run,proto3" json:"run,omitempty"`
-	State         JobState `protobuf:"varint,2,opt,name=state,proto3" json:"state,omitempty"`
-	Outcome       *Outcome `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Job           uint64   `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
+	Position      uint32   `protobuf:"varint,2,opt,name=position,proto3" json:"position,omitempty"`
+	State         JobState `protobuf:"varint,3,opt,name=state,proto3" json:"state,omitempty"`
+	Outcome       *Outcome `protobuf:"bytes,4,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// It returns to PEND because its host failed.
-	Restart bool `protobuf:"varint,4,opt,name=restart,proto3" json:"restart,omitempty"`
+	Restart bool `protobuf:"varint,5,opt,name=restart,proto3" json:"restart,omitempty"`
 	// The job is not to be placed on the run's first host again.
-	AvoidHost bool `protobuf:"varint,5,opt,name=avoid_host,json=avoidHost,proto3" json:"avoidHost,omitempty"`
+	AvoidHost bool `protobuf:"varint,6,opt,name=avoid_host,json=avoidHost,proto3" json:"avoidHost,omitempty"`
 }
 
 func (x *Ended) Reset() {
@@ -588,9 +589,16 @@ func (x *Ended) Reset() {
 
 func (*Ended) ProtoMessage() {}
 
-func (x *Ended) GetRun() uint64 {
+func (x *Ended) GetJob() uint64 {
 	if x != nil {
-		return x.Run
+		return x.Job
+	}
+	return 0
+}
+
+func (x *Ended) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
 	}
 	return 0
 }
@@ -797,6 +805,7 @@ type SavedElements struct {
 	Run             *Run      `protobuf:"bytes,5,opt,name=run,proto3" json:"run,omitempty"`
 	Doom            *Doom     `protobuf:"bytes,6,opt,name=doom,proto3" json:"doom,omitempty"`
 	Outcome         *Outcome  `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	HasRun          bool      `protobuf:"varint,8,opt,name=has_run,json=hasRun,proto3" json:"hasRun,omitempty"`
 }
 
 func (x *SavedElements) Reset() {
@@ -852,6 +861,13 @@ func (x *SavedElements) GetOutcome() *Outcome {
 		return x.Outcome
 	}
 	return nil
+}
+
+func (x *SavedElements) GetHasRun() bool {
+	if x != nil {
+		return x.HasRun
+	}
+	return false
 }
 
 // What a job has gathered since its submission, apart from its elements.
@@ -1374,7 +1390,10 @@ func (this *Ended) EqualVT(that *Ended) bool {
 	} else if this == nil || that == nil {
 		return false
 	}
-	if this.Run != that.Run {
+	if this.Job != that.Job {
+		return false
+	}
+	if this.Position != that.Position {
 		return false
 	}
 	if this.State != that.State {
@@ -1546,6 +1565,9 @@ func (this *SavedElements) EqualVT(that *SavedElements) bool {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Outcome, that.Outcome) {
+		return false
+	}
+	if this.HasRun != that.HasRun {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2501,12 +2523,12 @@ func (m *Ended) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.AvoidHost {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.AvoidHost)
 		i--
-		dAtA[i] = 0x28
+		dAtA[i] = 0x30
 	}
 	if m.Restart {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Restart)
 		i--
-		dAtA[i] = 0x20
+		dAtA[i] = 0x28
 	}
 	if m.Outcome != nil {
 		size, err := m.Outcome.MarshalToSizedBufferVT(dAtA[:i])
@@ -2516,15 +2538,20 @@ func (m *Ended) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= size
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
 		i--
-		dAtA[i] = 0x1a
+		dAtA[i] = 0x22
 	}
 	if m.State != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.State))
 		i--
+		dAtA[i] = 0x18
+	}
+	if m.Position != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Position))
+		i--
 		dAtA[i] = 0x10
 	}
-	if m.Run != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Run))
+	if m.Job != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Job))
 		i--
 		dAtA[i] = 0x8
 	}
@@ -2821,6 +2848,11 @@ func (m *SavedElements) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.HasRun {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.HasRun)
+		i--
+		dAtA[i] = 0x40
 	}
 	if m.Outcome != nil {
 		size, err := m.Outcome.MarshalToSizedBufferVT(dAtA[:i])
@@ -3275,7 +3307,8 @@ func (m *Ended) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Run)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Job)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Position)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.State)
 	if m.Outcome != nil {
 		l = m.Outcome.SizeVT()
@@ -3394,6 +3427,7 @@ func (m *SavedElements) SizeVT() (n int) {
 		l = m.Outcome.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.HasRun)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4582,14 +4616,23 @@ func (m *Ended) UnmarshalVT(dAtA []byte) error {
 		switch fieldNum {
 		case 1:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Run", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Job", wireType)
 			}
-			m.Run = 0
-			m.Run, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Job = 0
+			m.Job, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
 		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Position", wireType)
+			}
+			m.Position = 0
+			m.Position, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field State", wireType)
 			}
@@ -4600,7 +4643,7 @@ func (m *Ended) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
-		case 3:
+		case 4:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Outcome", wireType)
 			}
@@ -4615,7 +4658,7 @@ func (m *Ended) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
-		case 4:
+		case 5:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Restart", wireType)
 			}
@@ -4625,7 +4668,7 @@ func (m *Ended) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Restart = bool(v)
-		case 5:
+		case 6:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field AvoidHost", wireType)
 			}
@@ -5159,6 +5202,16 @@ func (m *SavedElements) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field HasRun", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.HasRun = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
