@@ -1,0 +1,140 @@
+package resreq
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Combine merges a job's requirement with its queue's and the defaults. Either may be nil. Its error is an
+// *lsf.Refusal.
+func Combine(job, queue *Requirement, s Setting) (*Plan, error) {
+	if err := cmp.Or(job.Unsupported(), queue.Unsupported()); err != nil {
+		return nil, err
+	}
+	c := combination{Setting: &s, job: cmp.Or(job, &Requirement{}), queue: cmp.Or(queue, &Requirement{})}
+	// The default type and a tile by type or model both depend on same[].
+	for _, merge := range [...]func() error{c.mergeSame, c.mergeSelect, c.mergeOrder, c.mergeUsage, c.mergeSpan} {
+		if err := merge(); err != nil {
+			return nil, err
+		}
+	}
+	plan := c.plan
+	plan.Text = c.text()
+	return &plan, nil
+}
+
+type combination struct {
+	*Setting
+	job, queue *Requirement
+	plan       Plan
+	shown      [noSection][]string // each section's items, as Text has them
+}
+
+func (c *combination) show(s section, item string) { c.shown[s] = append(c.shown[s], item) }
+
+func (c *combination) text() string {
+	var sections []string
+	for s, items := range c.shown {
+		body := strings.Join(items, ":")
+		if section(s) == selectSection && len(items) > 1 {
+			body = "(" + strings.Join(items, ") && (") + ")"
+		}
+		if body != "" {
+			sections = append(sections, sectionNames[s]+"["+body+"]")
+		}
+	}
+	return strings.Join(sections, " ")
+}
+
+func (c *combination) mergeSelect() error {
+	for origin, level := range [...]*Requirement{FromJob: c.job, FromQueue: c.queue} {
+		for _, s := range level.selections {
+			r := resolver{Setting: c.Setting, source: s.source}
+			if c.plan.Terms = r.appendTerms(c.plan.Terms, s.root, Origin(origin)); r.err != nil {
+				return r.err
+			}
+			c.show(selectSection, s.text)
+		}
+	}
+	c.addDefaultType()
+	c.plan.Terms = slices.DeleteFunc(c.plan.Terms, func(t Term) bool { return t.condition.alwaysHolds() })
+	return nil
+}
+
+func (c *combination) addDefaultType() {
+	notNumeric := func(r *Resource) bool { return r.Kind != Numeric }
+	hostType := c.Catalog.Get(Type)
+	anyType := c.LocalType == "" || slices.ContainsFunc(c.plan.Same, notNumeric)
+	for _, t := range c.plan.Terms {
+		if slices.Contains(t.Resources, hostType) {
+			return
+		}
+		anyType = anyType || slices.ContainsFunc(t.Resources, notNumeric)
+	}
+	if anyType {
+		c.show(selectSection, "type == any")
+		return
+	}
+	local := Term{
+		Text: "type == local", Origin: FromDefault, Resources: []*Resource{hostType},
+		condition: textComparison(opEqual, hostType, c.LocalType),
+	}
+	c.plan.Terms = append(c.plan.Terms, local)
+	c.show(selectSection, local.Text)
+}
+
+func (c *combination) mergeOrder() error {
+	items := c.job.order
+	if len(items) == 0 {
+		items = c.queue.order
+	}
+	if len(items) == 0 {
+		c.plan.Order = []OrderKey{{Resource: c.Catalog.Get(R15s)}, {Resource: c.Catalog.Get(Pg)}}
+		c.show(orderSection, "r15s:pg")
+	}
+	for _, item := range items {
+		r, err := c.lookup(item.mention, orderSection)
+		switch {
+		case err != nil:
+			return err
+		case r.Kind == String:
+			return item.at.Refuse(orderSection.message(), r.Name+" is a string, so hosts cannot be ranked by it.")
+		case !slices.ContainsFunc(c.plan.Order, func(key OrderKey) bool { return key.Resource == r }):
+			c.plan.Order = append(c.plan.Order, OrderKey{Resource: r, LargestFirst: r.Increasing == item.reversed})
+			c.show(orderSection, item.text)
+		}
+	}
+	return nil
+}
+
+func (c *combination) mergeSame() error {
+	for _, name := range slices.Concat(c.job.same, c.queue.same) {
+		r, err := c.lookup(name, sameSection)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(c.plan.Same, r) {
+			c.plan.Same = append(c.plan.Same, r)
+			c.show(sameSection, r.Name)
+		}
+	}
+	return nil
+}
+
+func (c *combination) mergeSpan() error {
+	span := &c.job.span
+	if len(span.items) == 0 {
+		span = &c.queue.span
+	}
+	byKind := slices.ContainsFunc(c.plan.Same, func(r *Resource) bool { return r.ID == Type || r.ID == Model })
+	if span.layout.TileBy != nil && !byKind {
+		return span.layoutAt.Refuse(spanningSection.message(), "A ptile for each type or model needs same[type] or same[model].")
+	}
+	c.plan.Span = span.layout
+	if span.hosts != anyHosts {
+		c.plan.Span.MaxHosts = span.hosts
+	}
+	c.shown[spanningSection] = span.items
+	return nil
+}
