@@ -1,6 +1,7 @@
 package bsub
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -76,7 +77,7 @@ func readText(path string) (text string, isText bool) {
 	defer file.Close()
 	var head [256]byte
 	size, err := file.ReadAt(head[:], 0)
-	if (err != nil && err != io.EOF) || submit.IsBinary(string(head[:size])) {
+	if (err != nil && !errors.Is(err, io.EOF)) || submit.IsBinary(string(head[:size])) {
 		return "", false
 	}
 	text, err = readBounded(file)
@@ -109,12 +110,15 @@ func (f *scriptFile) command(cwd string, args []string) (string, error) {
 	path := f.name
 	switch {
 	case filepath.IsAbs(path):
-	case cwd != "" && f.path == f.name: // it is here, and the job runs elsewhere
+	case cwd != "" && f.path != cwd+"/"+f.name: // the job runs somewhere other than where the file was found
 		dir, err := submissionDirectory()
 		if err != nil {
 			return "", err
 		}
-		path = strings.TrimSuffix(dir, "/") + "/" + strings.TrimPrefix(path, "./")
+		if path = f.path; !filepath.IsAbs(path) {
+			// filepath.Join would resolve ".." without regard to symbolic links.
+			path = strings.TrimSuffix(dir, "/") + "/" + strings.TrimPrefix(path, "./")
+		}
 	case !strings.Contains(path, "/") || path[0] == '-':
 		path = "./" + path
 	}
