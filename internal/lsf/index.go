@@ -2,6 +2,7 @@ package lsf
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,7 +42,7 @@ func ParseIndexList(text string) (IndexList, error) {
 		var numbers [3]Index
 		for i, digits := range [...]string{startText, endText, stepText} {
 			n, err := strconv.ParseUint(strings.TrimSpace(digits), 10, 64)
-			if err != nil {
+			if err != nil && !errors.Is(err, strconv.ErrRange) {
 				return nil, Refuse("Bad job name", fmt.Sprintf("%q is not an index, start-end or start-end:step.", item))
 			}
 			numbers[i] = Index(min(n, uint64(MaxIndex)+1))
@@ -62,7 +63,9 @@ func NewIndexList(ranges []IndexRange) (IndexList, error) {
 			return nil, Refuse("Job array index error",
 				fmt.Sprintf("In [%s], indices and steps must be at least 1, and the end no less than the start.", r))
 		}
-		list[i].End -= (r.End - r.Start) % r.Step
+		if list[i].End -= (r.End - r.Start) % r.Step; list[i].End == r.Start {
+			list[i].Step = 1 // as it is when printed and read again
+		}
 	}
 	slices.SortFunc(list, func(a, b IndexRange) int { return cmp.Compare(a.Start, b.Start) })
 	for i := 1; i < len(list); i++ {

@@ -32,5 +32,9 @@ func ParseRunTime(text string) (RunTime, error) {
 	if minutes > MaxRunTime.Minutes() {
 		return RunTime{}, fmt.Errorf("%q is longer than 100 years", text)
 	}
-	return RunTime{Duration: time.Duration(minutes * float64(time.Minute)).Round(time.Second), HostSpec: hostSpec}, nil
+	duration := time.Duration(minutes * float64(time.Minute)).Round(time.Second)
+	if minutes > 0 {
+		duration = max(duration, time.Second) // zero would be no limit
+	}
+	return RunTime{Duration: duration, HostSpec: hostSpec}, nil
 }
