@@ -142,7 +142,9 @@ func (p *parser) test() *Test {
 	return &test
 }
 
-func inName(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(`()[],&|'"‘’“”`, r) }
+func inName(r rune) bool {
+	return !unicode.IsSpace(r) && !strings.ContainsRune(`()[],&|'"‘’“”`, r)
+}
 
 // name reads a word or a quoted string.
 func (p *parser) name(what string) string {

@@ -49,7 +49,7 @@ func (r *resolver) appendTerms(terms []Term, e *expression, origin Origin) []Ter
 		return terms
 	}
 	r.mentioned = nil
-	condition := r.resolve(e, 0)
+	condition := r.condition(e)
 	return append(terms, Term{
 		Text: e.text, Origin: origin, Resources: r.mentioned, MemoryFloor: condition.memoryFloor(), condition: condition,
 	})
@@ -76,9 +76,31 @@ func (r *resolver) resource(e *expression) *Resource {
 	return resource
 }
 
-// resolve works out each comparison in the unit of the first size that it mentions. Bare numbers then need no
+// condition works out each comparison in the unit of the first size that it mentions. Bare numbers then need no
 // conversion, which is as well, since nothing tells the size in mem>5 from the factor in mem>maxmem*0.5.
-func (r *resolver) resolve(e *expression, unit lsf.Bytes) node {
+func (r *resolver) condition(e *expression) node {
+	switch {
+	case r.err != nil:
+		return node{}
+	case e.op == opDefined:
+		return node{op: opDefined, resource: r.resource(e)}
+	case e.op.equates() && r.isString(e.operands[0]):
+		return r.stringComparison(e.op, e.operands[0], e.operands[1])
+	case e.op.equates() && r.isString(e.operands[1]):
+		return r.stringComparison(e.op, e.operands[1], e.operands[0])
+	case e.op.compares():
+		return r.applied(e, r.firstUnit(e.operands))
+	case e.op == opAnd || e.op == opOr || e.op == opNot:
+		n := node{op: e.op, operands: make([]node, len(e.operands))}
+		for i, operand := range e.operands {
+			n.operands[i] = r.condition(operand)
+		}
+		return n
+	}
+	return r.value(e, r.firstUnit([]*expression{e}))
+}
+
+func (r *resolver) value(e *expression, unit lsf.Bytes) node {
 	switch {
 	case r.err != nil:
 		return node{}
@@ -86,20 +108,20 @@ func (r *resolver) resolve(e *expression, unit lsf.Bytes) node {
 		return r.number(e, unit)
 	case e.op == opName:
 		return r.quantity(e, unit)
-	case e.op == opDefined:
-		return node{op: opDefined, resource: r.resource(e)}
 	case e.op == opText:
 		r.fail(e, e.text+" is a string, which can only be compared with a string resource, by == or !=.")
-	case e.op.equates() && r.isString(e.operands[0]):
-		return r.stringComparison(e.op, e.operands[0], e.operands[1])
-	case e.op.equates() && r.isString(e.operands[1]):
-		return r.stringComparison(e.op, e.operands[1], e.operands[0])
-	case !e.op.calculates() || unit == 0:
-		unit = r.firstUnit(e.operands)
+		return node{}
+	case e.op.calculates():
+		return r.applied(e, unit)
 	}
+	return r.condition(e)
+}
+
+// applied resolves an operator on numbers.
+func (r *resolver) applied(e *expression, unit lsf.Bytes) node {
 	n := node{op: e.op, operands: make([]node, len(e.operands))}
 	for i, operand := range e.operands {
-		n.operands[i] = r.resolve(operand, unit)
+		n.operands[i] = r.value(operand, unit)
 	}
 	return n
 }
