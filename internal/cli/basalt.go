@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+
+	"basalt/internal/cli/bsub"
+	"basalt/internal/lsf"
+)
+
+// runVerb is "basalt VERB ARGS...".
+func runVerb(args []string) int {
+	if len(args) == 0 {
+		args = []string{"help"}
+	}
+	if status, found := runLSF(args[0], args[1:]); found {
+		return status
+	}
+	if args[0] == "check" {
+		return bsub.Check(args[1:])
+	}
+	c := newConsole(os.Stdout, os.Stderr)
+	return c.finish(c.verb(args))
+}
+
+func (c *console) verb(args []string) error {
+	switch args[0] {
+	case "help", "-h", "--help":
+		c.overview()
+	case "version", "-V", "--version":
+		c.Line(versionLine())
+	case "commands":
+		for _, name := range LinkNames() {
+			c.Line(name)
+		}
+	case "sandbox", "up", "env", "down", "status", "check-config":
+		return execDaemon(args)
+	default:
+		return lsf.Refuse(fmt.Sprintf("basalt: %q is not a command", args[0]), `"basalt help" lists them.`)
+	}
+	return nil
+}
+
+func (c *console) overview() {
+	entry := func(name, purpose string) { c.Line(fmt.Sprintf("  %-18s %s", name, purpose)) }
+	c.Line("Basalt is a batch workload manager with LSF's commands and configuration.")
+	c.Section("Usage: basalt COMMAND [ARGUMENT...]")
+	c.Section("Clusters:")
+	entry("sandbox", "Run a shell, or a command, in a throwaway cluster")
+	entry("up, env, down", "Start, use and stop a cluster that is kept in a directory")
+	entry("status", "Show the daemons and their health")
+	entry("check-config DIR", "Say which settings of an LSF configuration are honoured")
+	c.Section("LSF's commands, which also run under their own names and explain themselves with -h:")
+	entry("bsub", "Submit a job")
+	for _, command := range &commands {
+		entry(command.name, command.purpose)
+	}
+	c.Section("Others:")
+	entry("check", "Read bsub's arguments, submit nothing, and say whether the job can run")
+	entry("commands", "List the names to link to this program")
+	entry("version", "Show the version")
+	c.Section(`To try it:  basalt sandbox -- bsub -K echo hello`)
+}
+
+// execDaemon replaces this process with the basaltd that was installed beside it. It returns only on failure.
+func execDaemon(args []string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("basalt %s: cannot find basaltd: %w", args[0], err)
+	}
+	daemon := filepath.Join(filepath.Dir(self), "basaltd")
+	err = syscall.Exec(daemon, append([]string{"basaltd"}, args...), os.Environ())
+	return lsf.Refuse(fmt.Sprintf("basalt %s: cannot run %s: %v", args[0], daemon, err),
+		`basaltd has to be in the same directory as basalt. "make build" builds both.`)
+}
+
+// versionLine has what LSF's clients look for: the word LSF, and a four-part version before the first comma.
+func versionLine() string {
+	version := "(devel)"
+	if build, found := debug.ReadBuildInfo(); found && build.Main.Version != "" {
+		version = build.Main.Version
+	}
+	return "Basalt standing in for LSF " + lsf.Version + ".0.14, version " + version
+}
