@@ -22,6 +22,21 @@ type Config struct {
 	Hosts          []*Host // in the order of lsf.cluster; a host's Index is its place here
 	Pools          []*Pool
 	Queues         []*Queue // by falling priority, then as written
+
+	hostsByName  map[string]*Host // in lower case
+	hostsByShort map[string]*Host // by the part before the first dot; nil if several share it
+	hostSpecs    []hostSpec       // by HostIndex
+	hostRules    map[ruleKey]hostRule
+	hasRules     [byDefault + 1]bool // by rank
+	hostGroups   map[string]hostGroup
+	everyHost    HostChoice
+	userGroups   map[string]*Users
+	unixGroups   []string
+	queuesByName map[string]*Queue
+	pooled       map[resreq.ID]bool
+	elimFed      map[resreq.ID]bool
+	facts        map[HostIndex]Facts
+	defaultFacts Facts
 }
 
 // Params are the cluster-wide settings of lsf.conf and lsb.params.
@@ -114,7 +129,7 @@ type Person struct {
 	Groups []string
 }
 
-// Range is a limit's default and maximum. Zero is none.
+// Range is a limit's default and maximum. Zero is none; with no default, a job that asks for nothing gets Max.
 type Range[T any] struct{ Default, Max T }
 
 // TaskLimit is TASKLIMIT. Min and Default are at least 1, and a Max of zero is no limit.

@@ -1,0 +1,165 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"basalt/internal/lsf/lsfconf"
+)
+
+// MaxIncludes bounds the #INCLUDE lines that one configuration may follow.
+const MaxIncludes = 2000
+
+// line is a logical line: its comment is gone and its continuations are joined.
+type line struct {
+	place
+	text    string
+	dormant bool // in a branch of "#if time()" that is not taken
+}
+
+// scanner turns one file, and those that it includes, into logical lines.
+type scanner struct {
+	*loader
+	lines     []line
+	pieces    []string // of a line that is being continued
+	start     place    // of the first piece
+	branches  []branch // the open #if lines, outermost first
+	including []string
+}
+
+type branch struct {
+	opened place
+	taken  bool
+}
+
+func (l *loader) scan(name string) []line {
+	s := scanner{loader: l}
+	s.scanFile(name)
+	for _, open := range s.branches {
+		l.fail(open.opened, "this #if has no #endif")
+	}
+	return s.lines
+}
+
+func (s *scanner) scanFile(name string) {
+	s.including = append(s.including, name)
+	at := place{file: name}
+	for text := range lsfconf.Lines(s.text(name)) {
+		at.line++
+		if strings.HasPrefix(text, "#") {
+			s.directive(at, text)
+		} else {
+			s.add(at, cutComment(text))
+		}
+	}
+	s.endLine()
+	s.including = s.including[:len(s.including)-1]
+}
+
+func (s *scanner) add(at place, text string) {
+	if len(s.pieces) == 0 {
+		s.start = at
+	}
+	text, continued := strings.CutSuffix(text, `\`)
+	if text = strings.TrimSpace(text); text != "" {
+		s.pieces = append(s.pieces, text)
+	}
+	if !continued {
+		s.endLine()
+	}
+}
+
+func (s *scanner) endLine() {
+	if len(s.pieces) > 0 {
+		dormant := slices.ContainsFunc(s.branches, func(b branch) bool { return !b.taken })
+		s.lines = append(s.lines, line{s.start, strings.Join(s.pieces, " "), dormant})
+		s.pieces = s.pieces[:0]
+	}
+}
+
+// directive acts on a line that starts with "#", most of which are comments.
+func (s *scanner) directive(at place, text string) {
+	if path, ok := IncludePath(text); ok {
+		s.include(at, path)
+		return
+	}
+	condition, _, _ := strings.Cut(text[1:], "#")
+	switch word := strings.ToLower(strings.Join(strings.Fields(condition), "")); {
+	case strings.IndexFunc(condition, unicode.IsSpace) == 0:
+	case isTimeCondition(word, "if"):
+		s.branches = append(s.branches, branch{opened: at})
+		s.list(at, "#if time()", Unsupported, "the #else branch applies at all times")
+		s.warn(at, "#if time() is not supported yet: the #else branch applies at all times")
+	case word != "else" && word != "endif" && !isTimeCondition(word, "elif"):
+	case len(s.branches) == 0:
+		s.warn(at, "there is no #if time() before this line, so it is read as a comment")
+	case word == "endif":
+		s.branches = s.branches[:len(s.branches)-1]
+	default:
+		s.branches[len(s.branches)-1].taken = word == "else"
+	}
+}
+
+func isTimeCondition(text, keyword string) bool {
+	condition, found := strings.CutPrefix(text, keyword)
+	return found && strings.HasPrefix(strings.TrimLeft(condition, "(!"), "time(")
+}
+
+// IncludePath returns the path that a line names, if the line is an #INCLUDE.
+func IncludePath(text string) (string, bool) {
+	const keyword = "#INCLUDE"
+	text = lsfconf.Tidy(text)
+	if len(text) < len(keyword) || !strings.EqualFold(text[:len(keyword)], keyword) {
+		return "", false
+	}
+	operand := cutComment(text[len(keyword):])
+	if path := unquote(operand); path != operand {
+		return path, path != ""
+	}
+	// Without quotes, only its case and its single operand tell it from a comment.
+	words := strings.Fields(text)
+	return operand, words[0] == keyword && len(strings.Fields(operand)) == 1
+}
+
+func (s *scanner) include(at place, path string) {
+	s.endLine()
+	s.includes++
+	switch _, found := s.files[path]; {
+	case !found:
+		s.fail(at, fmt.Sprintf("the included file %q is missing", path))
+	case slices.Contains(s.including, path):
+		s.fail(at, fmt.Sprintf("%q includes itself", path))
+	case s.includes > MaxIncludes:
+		s.fail(at, fmt.Sprintf("more than %d files are included", MaxIncludes))
+	default:
+		s.list(at, "#INCLUDE", Honoured, path)
+		s.scanFile(path)
+	}
+}
+
+// cutComment drops everything from the first "#" that is not escaped, quoted or in parentheses.
+func cutComment(text string) string {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			i += 1 + strings.IndexByte(text[i+1:], '"')
+		case '(':
+			i += 1 + strings.IndexByte(text[i+1:], ')')
+		case '#':
+			text = text[:i]
+		}
+	}
+	return strings.TrimSpace(strings.ReplaceAll(text, `\#`, "#"))
+}
+
+// unquote drops quotes that enclose the whole text.
+func unquote(text string) string {
+	if last := len(text) - 1; last > 0 && (text[0] == '"' || text[0] == '\'') && strings.IndexByte(text[1:], text[0]) == last-1 {
+		return strings.TrimSpace(text[1:last])
+	}
+	return text
+}

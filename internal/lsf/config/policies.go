@@ -1,0 +1,93 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// loadPolicies reads the files of which nothing is honoured, to report them and to close what they restrict.
+func (l *loader) loadPolicies() {
+	l.readFile("lsb.resources",
+		sectionReader{"Limit", l.readLimit},
+		l.skipped("ReservationUsage", Unsupported, "RESOURCE_RESERVE_PER_TASK applies to every resource"),
+		l.skipped("ResourceReservation", Unsupported, "there are no advance reservations"),
+		l.skipped("GuaranteedResourcePool", Unsupported, "there are no guarantees"),
+		l.skipped("HostExport", Unsupported, "there is no MultiCluster"),
+		l.skipped("SharedResourceExport", Unsupported, "there is no MultiCluster"),
+		l.skipped("PowerPolicy", Unsupported, "there is no power management"))
+	l.readFile("lsb.applications", sectionReader{"Application", l.readApplication})
+	for _, file := range []struct {
+		name   string
+		status Status
+		note   string
+	}{
+		{"lsb.serviceclasses", Unsupported, "there are no service classes"},
+		{"lsb.globalpolicies", Unsupported, "there is no MultiCluster"},
+		{"lsb.reasons", Unsupported, "pending reasons keep their own wording"},
+		{"lsb.modules", NotNeeded, "the scheduler has no plug-ins"},
+		{"lsf.task", NotNeeded, "task lists serve lsrun and lstcsh"},
+	} {
+		for _, s := range l.sections(file.name) {
+			l.list(s.place, "Begin "+s.name, file.status, file.note)
+		}
+	}
+}
+
+func (l *loader) readLimit(s section) {
+	_, rows := l.table(s)
+	if len(rows) == 0 {
+		l.list(s.place, "Begin Limit", NotNeeded, "it is empty")
+		return
+	}
+	l.list(s.place, "Begin Limit", Unsupported, "closes the queues that it covers")
+	for _, limit := range rows {
+		l.closeQueues(limit[len(limit)-1].place, "Limit", l.limitedQueues(limit))
+	}
+}
+
+// limitedQueues returns the queues that a limit names, in any branch, or else all of them.
+func (l *loader) limitedQueues(limit row) []*Queue {
+	var queues []*Queue
+	named := false
+	for _, e := range limit {
+		if (e.name == "QUEUES" || e.name == "PER_QUEUE") && e.value != "" {
+			named = named || !e.dormant || limit[0].dormant
+			queues = append(queues, l.listedQueues(e)...)
+		}
+	}
+	if !named {
+		return l.Queues
+	}
+	return queues
+}
+
+func (l *loader) listedQueues(e entry) []*Queue {
+	var queues []*Queue
+	names := words(e.value)
+	for _, name := range names {
+		queue, found := l.Queue(name)
+		switch {
+		case found:
+			queues = append(queues, queue)
+		case strings.EqualFold(name, "all") || strings.HasPrefix(name, "~"):
+			return slices.DeleteFunc(slices.Clone(l.Queues), func(q *Queue) bool { return slices.Contains(names, "~"+q.Name) })
+		default:
+			l.warnNoQueue(e, name)
+		}
+	}
+	return queues
+}
+
+// readApplication closes every queue if the profile restricts jobs and all of them would be given it.
+func (l *loader) readApplication(s section) {
+	entries := l.entries(s)
+	l.list(s.place, "Begin Application", Unsupported, "there are no application profiles")
+	if len(entries) == 0 || l.defaultApplication == "" || entries.get("NAME").value != l.defaultApplication {
+		return
+	}
+	for _, e := range entries {
+		if setting, _ := queueSettings.find(e.name); setting.restricts && e.value != "" {
+			l.closeQueues(e.place, e.name+" of DEFAULT_APPLICATION", l.Queues)
+		}
+	}
+}

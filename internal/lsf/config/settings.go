@@ -1,0 +1,228 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"basalt/internal/lsf/lsfconf"
+	"basalt/internal/lsf/resreq"
+)
+
+// scope is the settings of one file or section. The loader, its report and the documentation all come from these.
+type scope struct {
+	title    string
+	settings []setting
+	// thresholds says that the name of a load index is also a setting here.
+	thresholds bool
+}
+
+// setting describes one or more keys or columns that are treated alike.
+type setting struct {
+	names    string // parted by blanks; a "*" stands for any text
+	formerly string // an older name, which gives way if both are set
+	status   Status
+	note     string
+	// restricts says that it limits who may run what. Where it cannot be honoured, what it governs is closed.
+	restricts bool
+	location  bool // a path, port or address, which a copy of the configuration must not keep
+	read      func(reading)
+}
+
+var loadThreshold = setting{status: Unsupported, note: "load thresholds neither hold nor suspend jobs"}
+
+// find returns the setting of that name. An exact name comes before a pattern.
+func (s *scope) find(name string) (setting, bool) {
+	var byPattern *setting
+	for i, candidate := range s.settings {
+		if candidate.formerly != "" && candidate.formerly == name {
+			return candidate, true
+		}
+		for known := range strings.FieldsSeq(candidate.names) {
+			if known == name {
+				return candidate, true
+			}
+			if byPattern == nil && strings.Contains(known, "*") && matchesWildcard(known, name) {
+				byPattern = &s.settings[i]
+			}
+		}
+	}
+	if byPattern == nil {
+		return setting{}, false
+	}
+	return *byPattern, true
+}
+
+func (s *scope) names() []string {
+	var names []string
+	for _, setting := range s.settings {
+		names = append(names, strings.Fields(setting.names+" "+setting.formerly)...)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "*") })
+}
+
+// IsLocation reports whether a setting of lsf.conf or lsb.params is a path, a port or an address.
+func IsLocation(name string) bool {
+	inConf, _ := confSettings.find(name)
+	inParams, _ := paramSettings.find(name)
+	return inConf.location || inParams.location
+}
+
+// lookUp finds an entry's setting. One that is unknown is reported.
+func (l *loader) lookUp(s *scope, e entry) (setting, bool) {
+	if setting, found := s.find(e.name); found {
+		return setting, true
+	}
+	if s.thresholds && slices.ContainsFunc(l.Catalog.All(), func(r *resreq.Resource) bool {
+		return r.Kind == resreq.Numeric && strings.EqualFold(r.Name, e.name)
+	}) {
+		return loadThreshold, true
+	}
+	l.list(e.place, e.name, Unsupported, "unknown setting")
+	l.warn(e.place, "unknown setting "+e.name+hint(e.name, s.names()))
+	return setting{}, false
+}
+
+// apply reads NAME = value entries. The queue is nil outside lsb.queues.
+func (l *loader) apply(s *scope, entries row, queue *Queue) {
+	last := map[string]entry{}
+	for _, e := range entries {
+		if !e.dormant {
+			last[e.name] = e
+		}
+	}
+	for _, e := range entries {
+		setting, known := l.lookUp(s, e)
+		if !known {
+			continue
+		}
+		l.list(e.place, e.name, setting.status, setting.note)
+		r := reading{loader: l, entry: e, use: &l.Settings[len(l.Settings)-1], queue: queue}
+		winner := last[e.name]
+		if newer, found := last[setting.names]; found && e.name == setting.formerly {
+			winner = newer
+		}
+		r.apply(setting, winner)
+	}
+}
+
+// rows reads a table and reports its columns. A table without the first column of its scope has no rows.
+func (l *loader) rows(s *scope, from section) []row {
+	columns, rows := l.table(from)
+	if len(columns) == 0 {
+		return nil
+	}
+	for _, column := range columns {
+		setting, known := l.lookUp(s, column)
+		used := slices.ContainsFunc(rows, func(r row) bool { return r.get(column.name).value != "" })
+		if known && setting.status == Unsupported && !used {
+			l.list(column.place, column.name, NotNeeded, "no row sets it")
+		} else if known {
+			l.list(column.place, column.name, setting.status, setting.note)
+		}
+	}
+	key := strings.Fields(s.settings[0].names)[0]
+	if !slices.ContainsFunc(columns, func(column entry) bool { return column.name == key }) {
+		l.fail(columns[0].place, fmt.Sprintf("the first line of a %s section names its columns, and %s must be one", from.name, key))
+		return nil
+	}
+	return rows
+}
+
+// liveRows is rows, less those in a branch that is not taken.
+func (l *loader) liveRows(s *scope, from section) []row {
+	return slices.DeleteFunc(l.rows(s, from), row.dormant)
+}
+
+// restrictions returns a row's values that restrict jobs and cannot be honoured.
+func (s *scope) restrictions(r row) []entry {
+	return slices.DeleteFunc(slices.Clone(r), func(e entry) bool {
+		if e.value == "" {
+			return true
+		}
+		setting, _ := s.find(e.name)
+		return !setting.restricts || (setting.status != Unsupported && !e.dormant)
+	})
+}
+
+// subject names an entry in a message about what is not supported.
+func (e entry) subject() string {
+	if e.dormant {
+		return e.name + " under #if time()"
+	}
+	return e.name
+}
+
+// reading is an entry on its way into the Config.
+type reading struct {
+	*loader
+	entry
+	use   *SettingUse
+	queue *Queue
+}
+
+// apply acts on the entry, unless another, the winner, sets the same thing.
+func (r reading) apply(s setting, winner entry) {
+	switch {
+	case r.dormant && s.restricts:
+		r.close(r.subject())
+	case r.dormant:
+		r.unsupported("in a branch of #if time() that is not taken")
+	case winner != r.entry:
+		r.use.Status, r.use.Note = NotNeeded, fmt.Sprintf("%s at %s overrides it", winner.name, winner.place)
+		if s.status == Honoured || s.restricts {
+			r.warn(r.place, fmt.Sprintf("%s is ignored: %s", r.name, r.use.Note))
+		}
+	case r.value == "":
+		r.use.Status, r.use.Note = NotNeeded, "it has no value"
+	case s.read != nil:
+		s.read(r)
+	case s.restricts:
+		r.close(r.name)
+	}
+}
+
+// unsupported reports a setting whose value is one that Basalt cannot honour.
+func (r reading) unsupported(note string) { r.use.Status, r.use.Note = Unsupported, note }
+
+// close closes the queue, for a restriction that Basalt cannot honour.
+func (r reading) close(what string) {
+	r.unsupported("closes queue " + r.queue.Name)
+	r.closeQueues(r.place, what, []*Queue{r.queue})
+}
+
+func (l *loader) unreadable(e entry, expected string) {
+	l.fail(e.place, fmt.Sprintf("%s is %q, but must be %s", e.name, e.value, expected))
+}
+
+// flag reads a switch, which is off if it is empty.
+func (l *loader) flag(e entry) bool {
+	on, valid := lsfconf.Switch(e.value)
+	if !valid && e.value != "" {
+		l.unreadable(e, "Y or N")
+	}
+	return on
+}
+
+func (l *loader) integer(e entry, least, most int) int {
+	n, err := strconv.Atoi(e.value)
+	if err != nil || n < least || n > most {
+		l.unreadable(e, fmt.Sprintf("a whole number from %d to %d", least, most))
+	}
+	return n
+}
+
+func (r reading) on() bool { return r.flag(r.entry) }
+
+func (r reading) seconds() time.Duration {
+	return time.Duration(r.integer(r.entry, 0, math.MaxInt32)) * time.Second
+}
+
+// parseNumber reads a finite decimal number.
+func parseNumber(text string) (float64, bool) {
+	n, err := strconv.ParseFloat(text, 64)
+	return n, err == nil && strings.Trim(text, "+-.0123456789eE") == ""
+}

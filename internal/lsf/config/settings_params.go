@@ -1,0 +1,95 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"basalt/internal/lsf"
+)
+
+func (l *loader) loadParams() {
+	var entries row
+	l.readFile("lsb.params", sectionReader{"Parameters", func(s section) { entries = append(entries, l.entries(s)...) }})
+	l.apply(&paramSettings, entries, nil)
+}
+
+var paramSettings = scope{title: "lsb.params", settings: []setting{
+	{names: "DEFAULT_QUEUE", note: "the queues tried, in order, for a job without -q",
+		read: func(r reading) { r.defaultQueues = r.entry }},
+	{names: "DEFAULT_PROJECT", note: `the project of a job without -P; unset, "default"`,
+		read: func(r reading) { r.Params.DefaultProject = r.value }},
+	{names: "DEFAULT_HOST_SPEC", note: "the host or model whose speed run limits refer to",
+		read: func(r reading) { r.Params.DefaultHostSpec = r.hostSpec(r.value) }},
+	{names: "ABS_RUNLIMIT", note: "run limits are wall-clock time",
+		read: func(r reading) { r.Params.AbsoluteRunLimit = r.on() }},
+	{names: "JOB_DEP_LAST_SUB", note: "a name in -w means the newest such job",
+		read: func(r reading) { r.Params.DependOnLastName = r.on() }},
+	{names: "RESOURCE_RESERVE_PER_TASK", formerly: "RESOURCE_RESERVE_PER_SLOT", note: "rusage is reserved for each task",
+		read: func(r reading) { r.Params.ReservePerTask = r.on() }},
+	{names: "MAX_JOB_ARRAY_SIZE", note: "the largest array index; unset, 1,000,000",
+		read: func(r reading) { r.Params.MaxArrayIndex = lsf.Index(r.integer(r.entry, 1, int(lsf.MaxIndex))) }},
+	{names: "CLEAN_PERIOD", note: "seconds for which bjobs shows a finished job; unset, 3600",
+		read: func(r reading) { r.Params.CleanPeriod = r.seconds() }},
+	{names: "JOB_TERMINATE_INTERVAL", note: "seconds between the signals that end a job; unset, 10",
+		read: func(r reading) { r.Params.TerminateInterval = r.seconds() }},
+	{names: "JOB_SPOOL_DIR", note: "where output with nowhere to go is kept; unset, ~/.lsbatch", location: true,
+		read: func(r reading) { r.Params.SpoolDir = r.value }},
+	{names: "UNRUNNABLE_JOBS", note: "refuse (the default) or warn, for a job that no host could ever run", read: readUnrunnable},
+
+	{status: NotNeeded, note: "Basalt schedules on events and does not poll", names: `MBD_SLEEP_TIME SBD_SLEEP_TIME
+		JOB_ACCEPT_INTERVAL JOB_SCHEDULING_INTERVAL MBD_REFRESH_TIME NEWJOB_REFRESH RELAX_JOB_DISPATCH_ORDER
+		MAX_SBD_FAIL PEND_REASON_UPDATE_INTERVAL PEND_REASON_MAX_JOBS CONDENSE_PENDING_REASONS EVALUATE_JOB_DEPENDENCY*
+		EVALUATE_WAIT_CONDITION_TIMEOUT JOB_RUNLIMIT_RATIO_INTERVAL SCHED_PER_JOB_SORT JOB_DISTRIBUTE_ON_HOST`},
+	{status: NotNeeded, note: "tunes LSF's daemons and event log", names: `MAX_CONCURRENT_QUERY MAX_CONCURRENT_JOB_QUERY
+		MAX_JOB_NUM MIN_SWITCH_PERIOD JOB_ARRAY_EVENTS_COMBINE JOB_SWITCH2_EVENT MAX_INFO_DIRS MAX_SBD_CONNS
+		MBD_QUERY_CPUS MBD_USE_EGO_MXJ MBD_EGO_* EVENT_UPDATE_INTERVAL LSB_SYNC_HOST_STAT_LIM ENABLE_DIAGNOSE
+		DIAGNOSE_LOGDIR SCHED_METRIC_* JOB_INFO_* FAST_JOB_* SCHEDULER_THREADS`},
+
+	{status: Unsupported, note: "tasks are always counted against slots", names: "PARALLEL_SCHED_BY_SLOT", read: readSchedBySlot},
+	{status: Unsupported, note: "there are no application profiles; one that restricts jobs closes every queue",
+		names: "DEFAULT_APPLICATION", read: func(r reading) { r.defaultApplication = r.value }},
+	{status: Unsupported, note: "there is no fairshare", names: fairshareFactors + " GLOBAL_FAIRSHARE_*"},
+	{status: Unsupported, note: "there is no preemption", names: "PREEMPT* NO_PREEMPT_* MAX_JOB_PREEMPT* MAX_TOTAL_TIME_PREEMPT"},
+	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
+	{status: Unsupported, note: "pending jobs are not capped", names: "MAX_PEND_JOBS MAX_PEND_SLOTS SUB_TRY_INTERVAL"},
+	{status: Unsupported, note: "has no effect", names: `CLEAN_PERIOD_DONE MAX_JOBID MAX_USER_PRIORITY
+		JOB_PRIORITY_OVER_TIME DEFAULT_JOB_CWD DEFAULT_JOB_OUTDIR JOB_CWD_TTL DEFAULT_JOBGROUP DEFAULT_USER_GROUP
+		DEFAULT_SLA_VELOCITY DEFAULT_RESREQ_ORDER DEFAULT_LIMIT_IGNORE_USER_GROUP ENFORCE_ONE_UG_LIMIT* ENFORCE_UG_TREE
+		STRICT_UG_CONTROL ORPHAN_JOB_TERM_GRACE_PERIOD GPU_REQ_MERGE ACCT_ARCHIVE_* MAX_ACCT_ARCHIVE_FILE
+		*MAX_PREEXEC_RETRY* MAX_JOB_REQUEUE JOB_INCLUDE_POSTPROC JOB_POSTPROC_TIMEOUT JOB_PREPROC_TIMEOUT
+		ALLOCATION_PLANNER ENABLE_EVENT_STREAM EVENT_STREAM_FILE MAX_EVENT_STREAM_* ENABLE_USER_RESUME
+		ENABLE_HOST_INTERSECTION ENABLE_DEFAULT_EGO_SLA ENABLE_EXIT_RATE_PER_SLOT EXIT_RATE_TYPE GLOBAL_EXIT_RATE
+		JOB_EXIT_RATE_DURATION EADMIN_TRIGGER_DURATION EGROUP_UPDATE_INTERVAL COMPUTE_UNIT_TYPES SECURE_JOB_INFO_LEVEL
+		SECURE_INFODIR_USER_ACCESS ENABLE_JOB_INFO_BY_ADMIN_ROLE PRIVILEGED_USER_FORCE_BKILL JOB_POSITION_CONTROL_BY_ADMIN
+		JOB_GROUP_CLEAN JOB_GROUP_IDLE_TTL JOB_ATTA_DIR MAX_JOB_ATTA_SIZE MAX_JOB_MSG_NUM JOB_RUNLIMIT_RATIO
+		CHUNK_JOB_DURATION SYSTEM_MAPPING_ACCOUNT SYSTEM_AR_ACTION ADVRSV_USER_LIMIT USE_SUSP_SLOTS PG_SUSP_IT
+		SIMPLIFIED_GUARANTEE TRACK_ELIGIBLE_PENDINFO ELIGIBLE_PENDINFO_SNAPSHOT_INTERVAL BJOBS_RES_REQ_DISPLAY
+		REMOVE_HUNG_JOBS_FOR DISABLE_UACCT_MAP EXTEND_JOB_EXCEPTION_NOTIFY INCLUSIVE_RESOURCE_* MC_* POWER_*`},
+}}
+
+const fairshareFactors = `CPU_TIME_FACTOR RUN_TIME_FACTOR RUN_JOB_FACTOR COMMITTED_RUN_TIME_FACTOR GPU_RUN_TIME_FACTOR
+	FWD_JOB_FACTOR FAIRSHARE_ADJUSTMENT_FACTOR FAIRSHARE_JOB_COUNT HIST_HOURS ENABLE_HIST_RUN_TIME ENABLE_GPU_HIST_RUN_TIME
+	RUN_TIME_DECAY`
+
+func readUnrunnable(r reading) {
+	r.Params.WarnIfUnrunnable = strings.EqualFold(r.value, "warn")
+	if !r.Params.WarnIfUnrunnable && !strings.EqualFold(r.value, "refuse") {
+		r.unreadable(r.entry, "refuse or warn")
+	}
+}
+
+func readSchedBySlot(r reading) {
+	if r.on() {
+		r.use.Status = NotNeeded
+	}
+}
+
+// hostSpec returns the name of a host or a model, or "" if there is none such.
+func (r reading) hostSpec(name string) string {
+	_, isHost := r.Host(name)
+	if _, isModel := r.CPUFactor(name); isHost || isModel || name == "" {
+		return name
+	}
+	r.warn(r.place, fmt.Sprintf("%s names %s, which is neither a host nor a model", r.name, name))
+	return ""
+}
