@@ -35,7 +35,7 @@ func (l *lshosts) run(c *console, names []string) error {
 func (l *lshosts) print(c *console, hosts []*api.HostRecord) {
 	row := "%-11.11s %7.7s %8.8s %5s %5s %6s %6s %6s %s"
 	if l.wide {
-		row = "%-25s %12s %11s %5s %5s %6s %6s %6s %s"
+		row = "%-25s %10s %11s %5s %5s %6s %6s %6s %s"
 	}
 	c.Line(fmt.Sprintf(row, "HOST_NAME", "type", "model", "cpuf", "ncpus", "maxmem", "maxswp", "server", "RESOURCES"))
 	for _, host := range hosts {

@@ -134,7 +134,7 @@ func (i *item) setShape(shape string) (problem string) {
 }
 
 func isUnit(text string) bool {
-	return len(text) == 1 && strings.Contains(unitLetters+bestUnit, strings.ToUpper(text))
+	return len(text) == 1 && strings.ContainsAny(strings.ToUpper(text), unitLetters+bestUnit)
 }
 
 // Needs is what the query has to ask for.
