@@ -1,0 +1,219 @@
+package keeper
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"basalt/api"
+)
+
+// inbox holds a run's controls, so that taking orders never waits for a run.
+type inbox struct {
+	ready    chan struct{}
+	mu       sync.Mutex
+	controls []*api.RunControl
+}
+
+func (i *inbox) put(control *api.RunControl) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.controls = append(i.controls, control)
+	wake(i.ready)
+}
+
+func (i *inbox) take() []*api.RunControl {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	controls := i.controls
+	i.controls = nil
+	return controls
+}
+
+// stage is how far the keeper has gone in ending a run. It only rises.
+type stage int
+
+const (
+	running stage = iota
+	warned        // of the run limit
+	interrupted
+	terminated
+	killed
+)
+
+func (s stage) signal() unix.Signal {
+	return [...]unix.Signal{warned: unix.SIGUSR2, interrupted: unix.SIGINT, terminated: unix.SIGTERM, killed: unix.SIGKILL}[s]
+}
+
+// sentSignal is a plain signal, with the reason to give if the job dies of it.
+type sentSignal struct {
+	signal unix.Signal
+	reason api.TermReason
+}
+
+// fate is what controls and limits have done to a run.
+type fate struct {
+	stage  stage
+	reason api.TermReason
+	// remarks become the outcome's detail.
+	remarks   []string
+	suspended bool
+	// impatient is set once a KILL has been ordered.
+	impatient bool
+	killedAt  time.Time
+	sent      []sentSignal
+	// noted lists the signals for which the wrapper has a note.
+	noted []unix.Signal
+
+	// deadline fires at the run limit, and then when each stage's time is up.
+	deadline *time.Timer
+	// allowance is the run time that was left at resumed.
+	allowance time.Duration
+	resumed   time.Time
+}
+
+func (f *fate) remark(text string) { f.remarks = append(f.remarks, text) }
+
+func (r *run) startClock() {
+	r.allowance, r.resumed = time.Duration(min(r.launch.RunLimitSeconds, maxRunLimitSeconds))*time.Second, time.Now()
+	r.deadline = time.NewTimer(r.allowance)
+	if !r.clockRuns() {
+		r.deadline.Stop()
+	}
+}
+
+// maxRunLimitSeconds, over a century, keeps a limit from overflowing a Duration.
+const maxRunLimitSeconds = 1 << 32
+
+func (r *run) clockRuns() bool { return r.launch.RunLimitSeconds > 0 && r.stage == running }
+
+func (r *run) terminateInterval() time.Duration {
+	return time.Duration(r.launch.Policy.GetTerminateIntervalMillis()) * time.Millisecond
+}
+
+func (r *run) passDeadline() { r.end(r.stage+1, api.TermReason_TERM_RUNLIMIT) }
+
+func (r *run) takeControls() {
+	for _, control := range r.inbox.take() {
+		switch control.Action {
+		case api.RunControl_SUSPEND:
+			r.suspend()
+		case api.RunControl_RESUME:
+			r.resume()
+		case api.RunControl_TERMINATE:
+			r.end(interrupted, control.Reason)
+		case api.RunControl_KILL:
+			r.impatient = true
+			r.end(killed, control.Reason)
+		case api.RunControl_SIGNAL:
+			r.relay(sentSignal{unix.Signal(control.Signal), control.Reason})
+		case api.RunControl_NO_ACTION:
+		}
+	}
+}
+
+// end moves the run on to a stage, unless it is there already. The first reason stands.
+func (r *run) end(next stage, reason api.TermReason) {
+	if r.stage == running {
+		r.reason = reason
+	}
+	if next > r.stage {
+		r.advance(next)
+	}
+}
+
+func (r *run) advance(next stage) {
+	r.stage, r.suspended = next, false
+	switch next {
+	case warned:
+		r.deadline.Reset(time.Duration(r.launch.Policy.GetRunLimitGraceMillis()) * time.Millisecond)
+	case killed:
+		r.deadline.Stop()
+		r.killedAt = time.Now()
+	default:
+		r.deadline.Reset(r.terminateInterval())
+	}
+	// Whoever stopped it, a process has to go on in order to take the signal.
+	r.signal(next.signal(), unix.SIGCONT)
+}
+
+// suspend uses STOP for every job: a session without a terminal is an orphaned process group, which ignores TSTP.
+func (r *run) suspend() {
+	if r.stage > warned {
+		return
+	}
+	if !r.suspended && r.clockRuns() {
+		r.deadline.Stop()
+		r.allowance -= time.Since(r.resumed)
+	}
+	r.suspended = true
+	r.signal(unix.SIGSTOP)
+}
+
+func (r *run) resume() {
+	if r.suspended && r.clockRuns() {
+		r.resumed = time.Now()
+		r.deadline.Reset(r.allowance)
+	}
+	r.suspended = false
+	r.signal(unix.SIGCONT)
+}
+
+// relay sends a plain signal. Before there is a process, the signal does what it would do to a new one.
+func (r *run) relay(sent sentSignal) {
+	if sent.signal < 1 || sent.signal > maxSignal {
+		return
+	}
+	if r.session.leader != 0 {
+		r.sent = append(slices.DeleteFunc(r.sent, func(s sentSignal) bool { return s.signal == sent.signal }), sent)
+		r.signal(sent.signal)
+		return
+	}
+	switch sent.signal {
+	case unix.SIGSTOP:
+		r.suspend()
+	case unix.SIGCONT:
+		r.resume()
+	case unix.SIGCHLD, unix.SIGURG, unix.SIGWINCH, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU:
+	default:
+		r.end(killed, sent.reason)
+	}
+}
+
+// signal sends each signal to all the run's processes, if it has any yet.
+func (r *run) signal(signals ...unix.Signal) {
+	if r.session.leader == 0 {
+		return
+	}
+	members := r.session.processes(time.Now())
+	hasPrograms := slices.ContainsFunc(members, func(p process) bool { return p.id != r.session.leader })
+	for _, signal := range signals {
+		r.setNote(signal, hasPrograms)
+		r.session.signal(signal, members)
+	}
+}
+
+// fatalSignal returns the plain signal, if any, that the shell or its command died of.
+func (r *run) fatalSignal(shell exit) (sentSignal, bool) {
+	for _, sent := range r.sent {
+		if shell.code() == signalExitBase+int32(sent.signal) {
+			return sent, true
+		}
+	}
+	return sentSignal{}, false
+}
+
+func (r *run) reasonFor(shell exit) api.TermReason {
+	if r.reason != api.TermReason_TERM_UNKNOWN {
+		return r.reason
+	}
+	if sent, ok := r.fatalSignal(shell); ok {
+		return sent.reason
+	}
+	if shell.signal() != 0 {
+		return api.TermReason_TERM_EXTERNAL_SIGNAL
+	}
+	return api.TermReason_TERM_UNKNOWN
+}

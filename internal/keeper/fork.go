@@ -1,0 +1,70 @@
+package keeper
+
+import (
+	"math"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const shellPath = "/bin/sh"
+
+// forker starts shells that inherit nothing from whoever started the keeper.
+type forker struct {
+	blocksSignals bool
+}
+
+func newForker() forker {
+	for _, fd := range listIDs("/proc/self/fd") {
+		if int(fd) > unix.Stderr {
+			unix.CloseOnExec(int(fd))
+		}
+	}
+	// An ignored signal stays ignored across exec, while a caught one returns to its default.
+	ignored, discard := ownSignals("SigIgn"), make(chan os.Signal, 1)
+	for number := unix.Signal(1); number <= maxSignal; number++ {
+		if ignored.has(number) {
+			signal.Notify(discard, number)
+		}
+	}
+	// Each job that is stuck in a hung directory holds a thread, and Go's limit is fatal.
+	debug.SetMaxThreads(math.MaxInt32)
+
+	var mask unix.Sigset_t
+	_ = unix.PthreadSigmask(unix.SIG_BLOCK, nil, &mask)
+	return forker{blocksSignals: mask != unix.Sigset_t{}}
+}
+
+func ownSignals(label string) signalSet {
+	set, _ := strconv.ParseUint(processID(os.Getpid()).status(label), 16, 64)
+	return signalSet(set)
+}
+
+func (f forker) fork(jobFile string, attributes *syscall.ProcAttr, nice int) (processID, error) {
+	var pid int
+	var err error
+	forkExec := func() { pid, err = syscall.ForkExec(shellPath, []string{shellPath, jobFile}, attributes) }
+	if nice == 0 && !f.blocksSignals {
+		forkExec()
+		return processID(pid), err
+	}
+	// The child takes its priority and signal mask from the thread. A priority cannot always be raised again, so
+	// the thread stays locked, and ends with the goroutine.
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		_ = unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t{}, nil)
+		if nice != 0 {
+			_ = unix.Setpriority(unix.PRIO_PROCESS, unix.Gettid(), nice)
+		}
+		forkExec()
+	}()
+	<-done
+	return processID(pid), err
+}
