@@ -167,8 +167,8 @@ type ToAgent struct {
 	unknownFields []byte
 	Term          uint64  `protobuf:"varint,1,opt,name=term,proto3" json:"term,omitempty"`
 	Orders        *Orders `protobuf:"bytes,2,opt,name=orders,proto3" json:"orders,omitempty"`
-	// The configuration has changed, so the agent reads its own files again.
-	Reconfigured bool `protobuf:"varint,3,opt,name=reconfigured,proto3" json:"reconfigured,omitempty"`
+	// Names a reconfiguration. The agent reads its own files again, and answers with its facts.
+	Reconfiguration uint64 `protobuf:"fixed64,3,opt,name=reconfiguration,proto3" json:"reconfiguration,omitempty"`
 }
 
 func (x *ToAgent) Reset() {
@@ -191,11 +191,11 @@ func (x *ToAgent) GetOrders() *Orders {
 	return nil
 }
 
-func (x *ToAgent) GetReconfigured() bool {
+func (x *ToAgent) GetReconfiguration() uint64 {
 	if x != nil {
-		return x.Reconfigured
+		return x.Reconfiguration
 	}
-	return false
+	return 0
 }
 
 // A host's request for a certificate.
@@ -367,7 +367,7 @@ func (this *ToAgent) EqualVT(that *ToAgent) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Orders, that.Orders) {
 		return false
 	}
-	if this.Reconfigured != that.Reconfigured {
+	if this.Reconfiguration != that.Reconfiguration {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -700,10 +700,10 @@ func (m *ToAgent) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
-	if m.Reconfigured {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Reconfigured)
+	if m.Reconfiguration != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(m.Reconfiguration))
 		i--
-		dAtA[i] = 0x18
+		dAtA[i] = 0x19
 	}
 	if m.Orders != nil {
 		size, err := m.Orders.MarshalToSizedBufferVT(dAtA[:i])
@@ -901,7 +901,7 @@ func (m *ToAgent) SizeVT() (n int) {
 		l = m.Orders.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
-	n += protobuf_go_lite.SizeBoolNonZero(1, m.Reconfigured)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Reconfiguration)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1341,15 +1341,16 @@ func (m *ToAgent) UnmarshalVT(dAtA []byte) error {
 			}
 			iNdEx = postIndex
 		case 3:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Reconfigured", wireType)
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reconfiguration", wireType)
 			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			m.Reconfiguration = 0
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			m.Reconfigured = bool(v)
+			m.Reconfiguration = uint64(_v64)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

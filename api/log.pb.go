@@ -806,6 +806,8 @@ type SavedElements struct {
 	Doom            *Doom     `protobuf:"bytes,6,opt,name=doom,proto3" json:"doom,omitempty"`
 	Outcome         *Outcome  `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	HasRun          bool      `protobuf:"varint,8,opt,name=has_run,json=hasRun,proto3" json:"hasRun,omitempty"`
+	// When the controller learnt that the whole job had ended, if it has.
+	JobFinishTime int64 `protobuf:"varint,9,opt,name=job_finish_time,json=jobFinishTime,proto3" json:"jobFinishTime,omitempty"`
 }
 
 func (x *SavedElements) Reset() {
@@ -868,6 +870,13 @@ func (x *SavedElements) GetHasRun() bool {
 		return x.HasRun
 	}
 	return false
+}
+
+func (x *SavedElements) GetJobFinishTime() int64 {
+	if x != nil {
+		return x.JobFinishTime
+	}
+	return 0
 }
 
 // What a job has gathered since its submission, apart from its elements.
@@ -1568,6 +1577,9 @@ func (this *SavedElements) EqualVT(that *SavedElements) bool {
 		return false
 	}
 	if this.HasRun != that.HasRun {
+		return false
+	}
+	if this.JobFinishTime != that.JobFinishTime {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2849,6 +2861,11 @@ func (m *SavedElements) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.JobFinishTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.JobFinishTime))
+		i--
+		dAtA[i] = 0x48
+	}
 	if m.HasRun {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.HasRun)
 		i--
@@ -3428,6 +3445,7 @@ func (m *SavedElements) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.HasRun)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.JobFinishTime)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5212,6 +5230,15 @@ func (m *SavedElements) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.HasRun = bool(v)
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field JobFinishTime", wireType)
+			}
+			m.JobFinishTime = 0
+			m.JobFinishTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

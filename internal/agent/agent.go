@@ -1,0 +1,69 @@
+// Package agent is a host's link to its cluster. It passes the leader's orders to the keeper and the keeper's
+// reports back, measures the host, and forwards commands with the name of the user whom the kernel vouches for.
+//
+// It keeps nothing that a restart would lose: jobs belong to the keeper, and decisions to the controller.
+package agent
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"basalt/api"
+)
+
+const (
+	firstRetry = 2 * time.Millisecond
+	maxRetry   = 200 * time.Millisecond
+	// quietFor lets an election or a restart pass without a line in the log.
+	quietFor = 5 * time.Second
+)
+
+// Options describe one host.
+type Options struct {
+	Host string
+	// Connect reaches a controller, a different one at each call if there are several.
+	Connect func(context.Context) (Uplink, error)
+	Keeper  *Keeper
+	// Describe returns the host's facts as of a reconfiguration, or as last read if that is zero.
+	Describe func(reconfiguration uint64) *api.HostFacts
+	NewMeter func(*api.HostFacts) Meter
+	Accounts *Accounts
+	// Environment is added to every job's, as NAME=value.
+	Environment []string
+}
+
+// Meter measures the load of a host on which these jobs run.
+type Meter func(running []*api.RunProgress) *api.Load
+
+// Agent serves one host.
+type Agent struct {
+	Options
+	leader atomic.Pointer[Uplink] // nil between sessions
+	term   uint64                 // the highest heard of
+}
+
+// New returns an agent, which does nothing until it is run.
+func New(o Options) *Agent { return &Agent{Options: o} }
+
+// Run holds a session with whichever controller leads, until the context ends.
+func (a *Agent) Run(ctx context.Context) {
+	link := keeperLink{keeper: a.Keeper, host: a.Host}
+	defer link.close()
+	delay, complainAt := firstRetry, time.Now().Add(quietFor)
+	for ctx.Err() == nil {
+		accepted, err := a.holdSession(ctx, &link)
+		if accepted {
+			delay, complainAt = firstRetry, time.Now().Add(quietFor)
+		} else if now := time.Now(); now.After(complainAt) {
+			slog.Warn("no session with a controller", "host", a.Host, "cause", err)
+			complainAt = now.Add(time.Minute)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(delay):
+			delay = min(delay+delay/2, maxRetry)
+		}
+	}
+}

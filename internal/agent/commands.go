@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"basalt/api"
+	"basalt/internal/lsf"
+	"basalt/internal/wire"
+)
+
+const (
+	// requestPatience bounds the wait for a command that has connected and says nothing.
+	requestPatience = time.Minute
+	acceptPause     = 50 * time.Millisecond
+)
+
+// Listen opens the socket for commands. Root's is for every user, and anyone else's for that user alone.
+func Listen(path string) (listener *net.UnixListener, err error) {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if err := wire.AtSocket(path, func(name string) error {
+		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: name})
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	listener.SetUnlinkOnClose(false)
+	mode := fs.FileMode(0o600)
+	if os.Geteuid() == 0 {
+		mode = 0o666
+	}
+	return listener, os.Chmod(path, mode)
+}
+
+// ServeCommands forwards commands to the leader until the context ends. While there is no leader it hangs up on
+// them, and they try again.
+func (a *Agent) ServeCommands(ctx context.Context, listener *net.UnixListener) {
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	for {
+		conn, err := listener.AcceptUnix()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			slog.Warn("cannot accept a command", "error", err)
+			time.Sleep(acceptPause)
+			continue
+		}
+		go func() {
+			defer conn.Close()
+			opening, err := a.readRequest(ctx, conn)
+			if refusal, refused := errors.AsType[*lsf.Refusal](err); refused {
+				_ = wire.Write(conn, api.Refused(refusal))
+			} else if err == nil {
+				a.forward(conn, opening)
+			}
+		}()
+	}
+}
+
+func (a *Agent) readRequest(ctx context.Context, conn *net.UnixConn) (*api.Opening, error) {
+	request := new(api.Request)
+	uid, err := peerUID(conn)
+	if err := errors.Join(err, conn.SetReadDeadline(time.Now().Add(requestPatience)), wire.NewReader(conn).Read(request)); err != nil {
+		return nil, err
+	}
+	if self := os.Geteuid(); self != 0 && int(uid) != self {
+		return nil, lsf.Refuse("User permission denied", "This cluster serves only the user who started it.")
+	}
+	caller, err := a.Accounts.withUID(ctx, uid)
+	if err != nil {
+		return nil, lsf.Refuse("Unknown user", fmt.Sprintf("Host %s cannot find the user with ID %d: %v.", a.Host, uid, err))
+	}
+	opening := &api.Opening{Request: request, Caller: &api.Caller{User: caller.Name, Groups: caller.groupNames}}
+	if user := request.GetQueues().GetUser(); user != "" {
+		// A name that is no user of this host has no groups.
+		subject, _ := a.Accounts.named(ctx, user)
+		opening.Subject = &api.Caller{User: user, Groups: subject.groupNames}
+	}
+	return opening, nil
+}
+
+func peerUID(conn *net.UnixConn) (uint32, error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	var peer *unix.Ucred
+	if controlErr := raw.Control(func(fd uintptr) {
+		peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+	}); controlErr != nil || err != nil {
+		return 0, errors.Join(controlErr, err)
+	}
+	return peer.Uid, nil
+}
+
+func (a *Agent) forward(conn *net.UnixConn, opening *api.Opening) {
+	leader := a.leader.Load()
+	if leader == nil {
+		return
+	}
+	stream, err := (*leader).Open()
+	if err != nil {
+		return
+	}
+	defer stream.Close()
+	if wire.Write(stream, opening) != nil {
+		return
+	}
+	if opening.Request.GetWait() != nil {
+		// A wait can be long and silent, so only reading shows that its command has gone.
+		go func() {
+			_ = conn.SetReadDeadline(time.Time{})
+			_, _ = io.Copy(io.Discard, conn)
+			_ = stream.Close()
+		}()
+	}
+	if _, err := io.Copy(conn, stream); err != nil {
+		// Closing shuts only this end, so what the controller still sends must be taken for it to finish.
+		_, _ = io.Copy(io.Discard, stream)
+	}
+}

@@ -1,0 +1,162 @@
+package controller
+
+import (
+	"slices"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/sched"
+)
+
+// listingPartBytes is about how much of a listing is held before it is sent.
+const listingPartBytes = 32 << 10
+
+// listing streams the answer to a JobQuery.
+type listing struct {
+	*api.JobQuery
+	call      *call
+	filter    *filter
+	explainer *sched.Explainer
+
+	part   *api.Response
+	bytes  int
+	broken error
+}
+
+func (c *call) listJobs(view *cluster.State, query *api.JobQuery) (*api.Response, error) {
+	defaultUser := c.Caller.User
+	if len(query.Jobs) > 0 {
+		defaultUser = ""
+	}
+	f, err := c.newFilter(view, query.Filter, defaultUser)
+	if err != nil {
+		return nil, err
+	}
+	l := &listing{
+		JobQuery: query, call: c, filter: f, explainer: sched.NewExplainer(view, now(), query.Details), part: new(api.Response),
+	}
+	if len(query.Jobs) > 0 {
+		l.addNamed(view)
+	} else {
+		l.addMatching(view)
+	}
+	return l.part, l.broken
+}
+
+// listingOrder is LSF's: what runs, what waits, what has ended.
+func listingOrder() [3][]api.JobState {
+	return [...][]api.JobState{startedStates, waitingStates, finishedStates}
+}
+
+func (l *listing) addNamed(view *cluster.State) {
+	for _, ref := range l.Jobs {
+		switch job, spans, found := find(view, ref); {
+		case !found:
+			l.part.Jobs = append(l.part.Jobs, &api.JobRecord{NotFound: ref})
+		case !l.filter.takesJob(job):
+		case l.ArraySummary:
+			l.addSummary(job)
+		default:
+			for _, states := range listingOrder() {
+				l.addElements(job, spans, states)
+			}
+		}
+	}
+}
+
+func (l *listing) addMatching(view *cluster.State) {
+	if l.ArraySummary {
+		for job := range view.Jobs() {
+			if l.filter.takesJob(job) {
+				l.addSummary(job)
+			}
+		}
+		return
+	}
+	for _, states := range listingOrder() {
+		if !slices.ContainsFunc(states, l.filter.takesState) {
+			continue
+		}
+		for job := range view.Jobs() {
+			if l.broken != nil {
+				return
+			}
+			if job.Counts.Any(states) && l.filter.takesJob(job) {
+				l.addElements(job, job.Array.Select(l.filter.indices), states)
+			}
+		}
+	}
+}
+
+func (l *listing) addSummary(job *cluster.Job) {
+	if job.Array != nil && (len(l.filter.States) == 0 || job.Counts.Any(l.filter.States)) {
+		l.record(job).Counts = countsRecord(&job.Counts)
+	}
+}
+
+func (l *listing) addElements(job *cluster.Job, spans []cluster.Span, states []api.JobState) {
+	if !job.Counts.Any(states) {
+		return
+	}
+	for span, element := range l.filter.elements(job, spans) {
+		switch {
+		case l.broken != nil:
+			return
+		case !slices.Contains(states, element.State):
+		case l.Reasons:
+			for part, reasons := range l.explainer.Reasons(job, span, element) {
+				l.addSpan(job, part, element, reasons)
+			}
+		default:
+			l.addSpan(job, span, element, nil)
+		}
+	}
+}
+
+func (l *listing) addSpan(job *cluster.Job, span cluster.Span, element cluster.Element, reasons []*api.Reason) {
+	like := api.ElementRecord{State: element.State, Run: element.Run, Outcome: element.Outcome, Reasons: reasons}
+	if element.State.Started() {
+		run, _ := l.filter.state.Run(element.Run.Shares[0].Host, cluster.RunID(element.Run.Id))
+		like.Usage, like.Whereabouts = run.Progress.GetUsage(), run.Progress.GetWhereabouts()
+	}
+	if job.Array == nil {
+		l.add(job, &like)
+	}
+	for indices := range job.Array.Indices(span) {
+		record := like
+		record.Indices = api.FromIndexRange(indices)
+		l.add(job, &record)
+	}
+}
+
+func (l *listing) add(job *cluster.Job, element *api.ElementRecord) {
+	record := l.record(job)
+	record.Elements = append(record.Elements, element)
+	l.bytes += element.SizeVT()
+}
+
+// record returns the job's record in the current part, sending that first if it is full.
+func (l *listing) record(job *cluster.Job) *api.JobRecord {
+	if l.bytes >= listingPartBytes && l.broken == nil {
+		l.broken = l.call.sendPart(l.part)
+		l.part, l.bytes = new(api.Response), 0
+	}
+	if n := len(l.part.Jobs); n > 0 && l.part.Jobs[n-1].Job == job.Job {
+		return l.part.Jobs[n-1]
+	}
+	record := &api.JobRecord{Job: job.Job, Command: l.call.command(l.filter.state, job)}
+	if l.Details {
+		record.CombinedRequirement = l.explainer.Requirement(job)
+	}
+	// One large job's description does not fill a part, or it would be sent again for each element.
+	l.part.Jobs, l.bytes = append(l.part.Jobs, record), l.bytes+min(record.SizeVT(), listingPartBytes/16)
+	return record
+}
+
+func countsRecord(c *cluster.Counts) *api.Counts {
+	n := func(state api.JobState) uint64 { return uint64(c[state]) }
+	return &api.Counts{
+		Pend: n(api.JobState_PEND), Psusp: n(api.JobState_PSUSP), Run: n(api.JobState_RUN),
+		Ususp: n(api.JobState_USUSP), Ssusp: n(api.JobState_SSUSP), Done: n(api.JobState_DONE), Exit: n(api.JobState_EXIT),
+	}
+}

@@ -1,0 +1,116 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"basalt/internal/agent"
+	"basalt/internal/cli"
+	"basalt/internal/confdir"
+	"basalt/internal/lsf/config"
+	"basalt/internal/trust"
+)
+
+// wishes are the options of "sandbox" and "up". Zero values leave things as they are.
+type wishes struct {
+	conf        string
+	slots       int
+	controllers int
+}
+
+// claim makes the directory of a new cluster. It refuses one that holds anything but an earlier attempt.
+func (c *cluster) claim() error {
+	if entries, _ := os.ReadDir(c.dir); len(entries) > 0 && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.Name() == "private"
+	}) {
+		return fmt.Errorf("%s holds other files: give a cluster a new or empty directory", c.dir)
+	}
+	return errors.Join(os.MkdirAll(c.dir, 0o755), os.MkdirAll(c.path("private", "hosts"), 0o700))
+}
+
+// create lays out a new cluster. The manifest comes last, so a directory that has one is complete.
+func (c *cluster) create(w wishes) error {
+	machine, hostErr := os.Hostname()
+	owner, ownerErr := new(agent.Accounts).Self(context.Background())
+	if err := errors.Join(hostErr, ownerErr); err != nil {
+		return err
+	}
+	c.Host, _, _ = strings.Cut(machine, ".")
+	c.Owner, c.Controllers, c.Slots, c.Imported = owner, cmp.Or(w.controllers, 1), w.slots, w.conf != ""
+	for _, dir := range []string{c.binDir(), c.serverDir(), c.path("log"), c.path("work")} {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+	}
+	if err := c.installConfig(w.conf); err != nil {
+		return err
+	}
+	if _, err := trust.CreateAuthority(c.authorityPath()); err != nil {
+		return err
+	}
+	return c.saveManifest()
+}
+
+// amend applies the wishes to a cluster that exists, and reports whether its daemons have to read them.
+func (c *cluster) amend(w wishes) (changed bool, err error) {
+	if w.controllers != 0 && w.controllers != c.Controllers {
+		return false, fmt.Errorf("the cluster in %s has %d controllers, and their number cannot change", c.dir, c.Controllers)
+	}
+	if w.conf != "" && !c.Imported {
+		return false, fmt.Errorf("the cluster in %s was made without --conf: edit %s, or use another --dir", c.dir, c.confDir())
+	}
+	if w.conf != "" {
+		changed, err = true, c.installConfig(w.conf)
+	}
+	if err == nil && w.slots != 0 && w.slots != c.Slots {
+		c.Slots = w.slots
+		changed, err = true, c.saveManifest()
+	}
+	return changed, err
+}
+
+// installConfig copies a site's files, or generates the configuration if source is empty.
+func (c *cluster) installConfig(source string) (err error) {
+	var files []config.File
+	if source != "" {
+		if files, err = confdir.Read(source); err != nil {
+			return err
+		}
+	}
+	_, report := config.Load(confdir.Complete(files, c.site()))
+	if err := faults(report); err != nil {
+		return fmt.Errorf("the configuration in %s does not load:\n%w", source, err)
+	}
+	if n := len(report.Warnings); n > 0 {
+		fmt.Fprintf(os.Stderr, "basalt: the configuration has warnings (%d): \"basalt check-config %s\" lists them\n", n, source)
+	}
+	return confdir.Install(files, c.site())
+}
+
+// linkCommands points the cluster's bin directory at this build.
+func (c *cluster) linkCommands() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	target := filepath.Join(filepath.Dir(self), "basalt")
+	for _, name := range append(cli.LinkNames(), "basalt") {
+		link := filepath.Join(c.binDir(), name)
+		if current, _ := os.Readlink(link); current == target {
+			continue
+		}
+		if err := renameio.Symlink(target, link); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"basalt/internal/controller"
+	"basalt/internal/keeper"
+	"basalt/internal/trust"
+)
+
+// daemon is the body of one of a cluster's processes: "basaltd daemon DIR NAME".
+func daemon(args []string) error {
+	if len(args) != 2 {
+		return errors.New(`"basalt up" starts the daemons`)
+	}
+	self := process(args[1])
+	lock, err := (&cluster{dir: args[0]}).lock(self, syscall.F_SETLK)
+	if errors.Is(err, errLocked) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	c, err := open(args[0])
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
+	orphaned := c.whenOrphaned(stop)
+	if self == keeperProcess {
+		err = keeper.Serve(ctx, c.keeperDir())
+	} else {
+		err = c.serve(ctx, self)
+	}
+	select {
+	case <-orphaned:
+		if self == c.agentsHome() {
+			err = errors.Join(err, c.destroy())
+		}
+	default:
+	}
+	return err
+}
+
+// whenOrphaned calls stop, and closes the channel, if "basalt sandbox" is killed before it can clean up.
+func (c *cluster) whenOrphaned(stop func()) <-chan struct{} {
+	orphaned := make(chan struct{})
+	if c.Throwaway {
+		go func() {
+			if lock, err := c.lock(ownerLock, syscall.F_SETLKW); err == nil {
+				_ = lock.Close()
+			}
+			close(orphaned)
+			stop()
+		}()
+	}
+	return orphaned
+}
+
+func (c *cluster) serve(ctx context.Context, self process) error {
+	if !slices.Contains(c.daemons(), self) {
+		return fmt.Errorf("the cluster has no daemon %q", self)
+	}
+	slog.Info("starting", "daemon", self, "pid", os.Getpid())
+	authority, err := trust.LoadAuthority(c.authorityPath())
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	var local *controller.Controller
+	if self != agentsProcess {
+		if local, err = c.openController(self, authority); err != nil {
+			return err
+		}
+		group.Go(func() error { return local.Run(ctx) })
+	}
+	if self == c.agentsHome() {
+		group.Go(func() error { return c.runAgents(ctx, authority, local) })
+	}
+	return group.Wait()
+}
+
+func (c *cluster) openController(self process, authority *trust.Authority) (*controller.Controller, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	// Readers retry, and a new start writes it again, so it needs to be neither atomic nor durable.
+	if err := os.WriteFile(c.addressPath(self), []byte(listener.Addr().String()), 0o600); err != nil {
+		return nil, err
+	}
+	var members []string
+	for _, name := range c.controllers() {
+		members = append(members, string(name))
+	}
+	return controller.Open(controller.Options{
+		Name: string(self), Members: members, Locate: func(name string) (string, error) { return c.address(process(name)) },
+		Dir: c.path("private", string(self)), Listener: listener, Authority: authority,
+		Owner: c.Owner, ReadConfig: c.readConfig, RaftLog: os.Stderr,
+	})
+}
+
+// address is where a controller listens, or last did. Each start takes a free port, so clusters never collide.
+func (c *cluster) address(controller process) (string, error) {
+	address, err := os.ReadFile(c.addressPath(controller))
+	return string(address), err
+}

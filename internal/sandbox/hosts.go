@@ -1,0 +1,183 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"basalt/api"
+	"basalt/internal/agent"
+	"basalt/internal/controller"
+	"basalt/internal/lsf/config"
+	"basalt/internal/machine"
+	"basalt/internal/trust"
+)
+
+const tokenLife = time.Minute
+
+// fleet is the agents of all the configured hosts, in one process.
+type fleet struct {
+	*cluster
+	ctx       context.Context
+	authority *trust.Authority
+	local     *controller.Controller // nil unless it is in this process
+	keeper    *agent.Keeper
+	accounts  *agent.Accounts
+	machine   *api.HostFacts
+	running   sync.WaitGroup
+
+	mu              sync.Mutex
+	reconfiguration uint64
+	config          *config.Config
+	slots           int
+	agents          map[string]*agent.Agent
+}
+
+func (c *cluster) runAgents(ctx context.Context, authority *trust.Authority, local *controller.Controller) error {
+	f := &fleet{
+		cluster: c, ctx: ctx, authority: authority, local: local,
+		accounts: &agent.Accounts{OwnHome: os.Getenv("HOME")}, agents: make(map[string]*agent.Agent),
+	}
+	var keeperErr, machineErr error
+	f.keeper, keeperErr = agent.NewKeeper(c.keeperDir(), func() error {
+		_, err := c.spawn(keeperProcess)
+		return err
+	})
+	f.machine, machineErr = machine.Facts()
+	listener, listenErr := agent.Listen(c.socketPath())
+	if err := errors.Join(keeperErr, machineErr, listenErr); err != nil {
+		return err
+	}
+	submitter, err := f.start()
+	if err != nil {
+		return err
+	}
+	submitter.ServeCommands(ctx, listener)
+	f.running.Wait()
+	return nil
+}
+
+// start returns the agent of the host from which commands come.
+func (f *fleet) start() (*agent.Agent, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.load(); err != nil {
+		// Files that are being edited must not keep the cluster from starting.
+		slog.Warn("using the last configuration that loaded", "cause", err)
+		if f.config, err = f.lastGoodConfig(); err != nil {
+			return nil, err
+		}
+		f.slots = f.Slots
+	}
+	f.startAgents()
+	return f.agents[f.config.Master().Name], nil
+}
+
+func (f *fleet) load() error {
+	current, err := open(f.dir)
+	if err != nil {
+		return err
+	}
+	loaded, err := f.loadAndKeepConfig()
+	if err == nil {
+		f.config, f.slots = loaded, current.Slots
+	}
+	return err
+}
+
+func (f *fleet) startAgents() {
+	for _, host := range f.config.Hosts {
+		if f.agents[host.Name] != nil {
+			continue
+		}
+		a := agent.New(agent.Options{
+			Host: host.Name, Connect: f.connector(host.Name), Keeper: f.keeper, Accounts: f.accounts,
+			Describe: func(reconfiguration uint64) *api.HostFacts { return f.describe(host.Name, reconfiguration) },
+			NewMeter: f.meter(host.Name), Environment: f.variables(),
+		})
+		f.agents[host.Name] = a
+		f.running.Go(func() { a.Run(f.ctx) })
+	}
+}
+
+// isThisMachine is false for a host that this machine only plays.
+func (f *fleet) isThisMachine(host string) bool {
+	return !f.Imported && strings.EqualFold(host, f.Host)
+}
+
+func (f *fleet) describe(name string, reconfiguration uint64) *api.HostFacts {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if reconfiguration != 0 && reconfiguration != f.reconfiguration {
+		f.reconfiguration = reconfiguration
+		if err := f.load(); err != nil {
+			slog.Warn("the hosts keep their facts", "cause", err)
+		}
+		f.startAgents()
+	}
+	facts := new(*f.machine)
+	facts.AutomaticSlots = uint32(f.slots)
+	if host, configured := f.config.Host(name); configured {
+		given := f.config.Facts(host)
+		if given.CPUs > 0 {
+			facts.Cpus, facts.Sockets, facts.CoresPerSocket, facts.ThreadsPerCore = uint32(given.CPUs), 1, uint32(given.CPUs), 1
+		}
+		facts.MemoryBytes = cmp.Or(int64(given.Memory), facts.MemoryBytes)
+		facts.SwapBytes = cmp.Or(int64(given.Swap), facts.SwapBytes)
+		facts.TmpBytes = cmp.Or(int64(given.Tmp), facts.TmpBytes)
+		facts.LocalResources = given.LocalResources
+	}
+	return facts
+}
+
+func (f *fleet) meter(host string) func(*api.HostFacts) agent.Meter {
+	if !f.isThisMachine(host) {
+		return func(facts *api.HostFacts) agent.Meter { return machine.NewJobMeter(facts).Sample }
+	}
+	meter := machine.NewMeter()
+	return func(*api.HostFacts) agent.Meter {
+		return func([]*api.RunProgress) *api.Load { return meter.Sample() }
+	}
+}
+
+// connector tries the controllers in turn.
+func (f *fleet) connector(host string) func(context.Context) (agent.Uplink, error) {
+	if f.local != nil && f.isThisMachine(host) {
+		direct := agent.InProcess(func(stream net.Conn) { f.local.ServeStream(host, stream) })
+		return func(context.Context) (agent.Uplink, error) { return direct, nil }
+	}
+	var identity *trust.Identity
+	controllers, attempt := f.controllers(), 0
+	return func(ctx context.Context) (agent.Uplink, error) {
+		address, err := f.address(controllers[attempt%len(controllers)])
+		attempt++
+		if err == nil && identity == nil {
+			identity, err = f.identity(ctx, host, address)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return agent.Dial(ctx, identity, address)
+	}
+}
+
+// identity has a new host join with a token, as a separate machine does.
+func (f *fleet) identity(ctx context.Context, host, address string) (*trust.Identity, error) {
+	path := f.path("private", "hosts", url.PathEscape(host)+".pem")
+	identity, err := trust.LoadIdentity(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return identity, err
+	}
+	if identity, err = trust.Join(ctx, address, host, f.authority.Token(host, time.Now().Add(tokenLife))); err != nil {
+		return nil, err
+	}
+	return identity, identity.Save(path)
+}

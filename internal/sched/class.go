@@ -1,0 +1,186 @@
+package sched
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"basalt/internal/cluster"
+	"basalt/internal/lsf"
+	"basalt/internal/lsf/config"
+)
+
+// class is the jobs that are ready to start and have equal demands. If one of them does not fit, neither does any
+// that needs as much memory, until one of their hosts changes.
+type class struct {
+	*demand
+	key   string
+	hosts *hostSet
+	line  *line
+	// ceiling is the least memory rank known not to fit.
+	ceiling cluster.Amount
+	// next is the job to try, or nil while the class is parked.
+	next *waitingJob
+}
+
+const noCeiling = cluster.MaxAmount + 1
+
+// before is the order of dispatch: by queue priority, then by arrival.
+func (c *class) before(other *class) bool {
+	if c.queue.Priority != other.queue.Priority {
+		return c.queue.Priority > other.queue.Priority
+	}
+	return c.next.id < other.next.id
+}
+
+// hostSet is the hosts that have no static obstacle for some demands.
+type hostSet struct {
+	demand  *demand
+	members *bitset.BitSet
+	classes int
+	// blocked are its classes that have a ceiling.
+	blocked []*class
+}
+
+// spareHostSets is how many sets are kept for jobs still to come, as making one costs a look at every host.
+const spareHostSets = 256
+
+func (s *Scheduler) hostSetFor(d *demand) *hostSet {
+	key := d.hostSetKey()
+	if set := s.hostSets[key]; set != nil {
+		return set
+	}
+	if len(s.hostSets) > 2*len(s.classes)+spareHostSets {
+		maps.DeleteFunc(s.hostSets, func(_ string, set *hostSet) bool { return set.classes == 0 })
+	}
+	set := &hostSet{demand: d, members: bitset.New(uint(len(s.state.Config.Hosts)))}
+	f := newFitter(s.state, d, memoryNeed{}, cluster.Now)
+	for host := range s.state.Hosts() {
+		set.judge(f, host)
+	}
+	s.hostSets[key] = set
+	return set
+}
+
+func (set *hostSet) judge(f *fitter, host *cluster.Host) {
+	set.members.SetTo(uint(host.Index), f.staticObstacle(host) == noObstacle)
+}
+
+// enlist puts a job in line, unless its request makes no sense under the present configuration.
+func (s *Scheduler) enlist(w *waitingJob, job *cluster.Job) {
+	d, need, err := compile(s.state.Config, job.Job, job.AvoidedHosts)
+	if err != nil || d.queue.ClosedBecause != "" {
+		return
+	}
+	key := d.classKey()
+	c := s.classes[key]
+	if c == nil {
+		c = &class{demand: d, key: key, hosts: s.hostSetFor(d), ceiling: noCeiling}
+		c.hosts.classes++
+		s.classes[key] = c
+	}
+	w.class, w.need, w.requirement = c, need, d.plan.Text
+	if w.requirement == c.plan.Text {
+		w.requirement = c.plan.Text // one copy for the class
+	}
+	c.line = c.line.with(w)
+	s.advance(c)
+}
+
+func (s *Scheduler) withdraw(w *waitingJob) {
+	c := w.class
+	if c == nil {
+		return
+	}
+	w.class, c.line = nil, c.line.without(w)
+	s.advance(c)
+	if c.line != nil {
+		return
+	}
+	delete(s.classes, c.key)
+	c.hosts.classes--
+	if c.ceiling != noCeiling {
+		c.hosts.blocked = slices.DeleteFunc(c.hosts.blocked, func(other *class) bool { return other == c })
+	}
+}
+
+// advance finds the class's next job, and files the class by it.
+func (s *Scheduler) advance(c *class) {
+	next := c.line.firstBelow(c.ceiling)
+	if next == c.next {
+		return
+	}
+	if c.next != nil {
+		s.active.Delete(c)
+	}
+	if c.next = next; next != nil {
+		s.active.Set(c)
+	}
+}
+
+// block notes that nothing of this memory rank or above fits for now.
+func (s *Scheduler) block(c *class, ceiling cluster.Amount) {
+	if c.ceiling == noCeiling {
+		if !slices.Contains(s.blockedSets, c.hosts) {
+			s.blockedSets = append(s.blockedSets, c.hosts)
+		}
+		c.hosts.blocked = append(c.hosts.blocked, c)
+	}
+	c.ceiling = ceiling
+	s.advance(c)
+}
+
+// followHosts wakes the classes that a host which may have more to offer could serve.
+func (s *Scheduler) followHosts(changes []cluster.HostChange) {
+	if len(changes) == 0 {
+		return
+	}
+	s.freed.ClearAll()
+	for _, change := range changes {
+		host := s.state.Host(change.Host)
+		if change.Kind == cluster.HostDescribed {
+			for _, set := range s.hostSets {
+				set.judge(newFitter(s.state, set.demand, memoryNeed{}, cluster.Now), host)
+			}
+		}
+		if s.noteOpen(host) && change.Kind != cluster.HostFilled {
+			s.freed.Set(uint(host.Index))
+		}
+	}
+	if s.freed.Any() {
+		s.blockedSets = slices.DeleteFunc(s.blockedSets, s.wake)
+	}
+}
+
+// wake reports whether the set is left with no blocked class.
+func (s *Scheduler) wake(set *hostSet) bool {
+	if set.members.IntersectionCardinality(s.freed) > 0 {
+		for _, c := range set.blocked {
+			c.ceiling = noCeiling
+			s.advance(c)
+		}
+		set.blocked = nil
+	}
+	return len(set.blocked) == 0
+}
+
+// openHosts appends the members of a set that have a free slot.
+func (s *Scheduler) openHosts(hosts []*cluster.Host, set *hostSet) []*cluster.Host {
+	for index := range s.open.Intersection(set.members).EachSet() {
+		hosts = append(hosts, s.state.Host(config.HostIndex(index)))
+	}
+	return hosts
+}
+
+// waitingJob is a job with elements in PEND or PSUSP.
+type waitingJob struct {
+	id         lsf.JobID
+	dependency *dependency // nil without one
+	avoided    int         // how many hosts it avoided when it was enlisted
+
+	// The rest is set while it is in line.
+	class       *class
+	need        memoryNeed
+	requirement string
+}

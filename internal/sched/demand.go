@@ -1,0 +1,146 @@
+package sched
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/lsf"
+	"basalt/internal/lsf/config"
+	"basalt/internal/lsf/resreq"
+)
+
+// demand is what a job asks of hosts under the present configuration, apart from its memory figures. Jobs with
+// equal demands form a class.
+type demand struct {
+	queue      *config.Queue
+	plan       *resreq.Plan
+	hostWords  []string
+	asked      *config.HostChoice // -m; nil without it
+	avoided    []string
+	minTasks   int
+	maxTasks   int
+	exclusive  bool
+	static     []*resreq.Term
+	dynamic    []*resreq.Term // but for memory floors
+	usage      []resreq.Usage // but for memory
+	memoryPer  resreq.Per
+	localScope string // what else gives the terms' text its meaning
+}
+
+// memoryNeed is a job's own memory figures.
+type memoryNeed struct {
+	floor   cluster.Amount // select[mem>floor]
+	reserve cluster.Amount // rusage[mem=reserve]
+}
+
+// rank orders the jobs of a class, so that if one does not fit for its memory, none of higher rank does.
+func (m memoryNeed) rank() cluster.Amount { return max(m.floor, m.reserve) }
+
+// compile reads a job's request against the configuration.
+func compile(c *config.Config, job *api.Job, avoided []string) (*demand, memoryNeed, error) {
+	queue, found := c.Queue(job.Queue)
+	if !found {
+		return nil, memoryNeed{}, noSuchQueue(job.Queue)
+	}
+	requirement, err := resreq.Parse(job.Spec.Requirements...)
+	if err != nil {
+		return nil, memoryNeed{}, err
+	}
+	plan, err := resreq.Combine(requirement, queue.Requirement, settingFor(c, job))
+	if err != nil {
+		return nil, memoryNeed{}, err
+	}
+	d := &demand{
+		queue: queue, plan: plan, hostWords: job.Spec.Hosts, avoided: avoided,
+		minTasks: int(job.MinTasks), maxTasks: int(job.MaxTasks), exclusive: job.Spec.Exclusive,
+		localScope: job.FromType + " " + job.FromModel + " " + strconv.FormatInt(job.SizeUnitBytes, 10),
+	}
+	if len(d.hostWords) > 0 {
+		asked, err := c.ChooseHosts(d.hostWords)
+		if err != nil {
+			return nil, memoryNeed{}, err
+		}
+		d.asked = &asked
+	}
+	return d, d.sortPlan(), nil
+}
+
+func noSuchQueue(name string) *lsf.Refusal { return lsf.Refuse(name + ": No such queue") }
+
+func settingFor(c *config.Config, job *api.Job) resreq.Setting {
+	setting := c.Setting()
+	setting.LocalType, setting.LocalModel = job.FromType, job.FromModel
+	setting.MemoryUnit = lsf.Bytes(job.SizeUnitBytes)
+	if c.Params.TmpFollowsUnit {
+		setting.TmpUnit = setting.MemoryUnit
+	}
+	return setting
+}
+
+// sortPlan parts the plan into what is static, what is dynamic and what is memory.
+func (d *demand) sortPlan() (need memoryNeed) {
+	for _, usage := range d.plan.Usage {
+		if usage.Resource.ID == resreq.Mem {
+			need.reserve, d.memoryPer = cluster.AmountOf(usage.Amount), usage.Per
+		} else {
+			d.usage = append(d.usage, usage)
+		}
+	}
+	// When the reservation depends on the tasks that a host gets and the floor does not, no one number ranks both.
+	rankable := d.memoryPer == resreq.PerHost || d.maxTasks == 1
+	for i := range d.plan.Terms {
+		switch term := &d.plan.Terms[i]; {
+		case term.MemoryFloor > 0 && rankable:
+			need.floor = max(need.floor, cluster.AmountOf(term.MemoryFloor))
+		case term.Static():
+			d.static = append(d.static, term)
+		default:
+			d.dynamic = append(d.dynamic, term)
+		}
+	}
+	return need
+}
+
+// selects reports whether the selection mentions a resource.
+func (d *demand) selects(resource *resreq.Resource) bool {
+	return slices.ContainsFunc(d.plan.Terms, func(term resreq.Term) bool {
+		return slices.Contains(term.Resources, resource)
+	})
+}
+
+// hostSetKey is equal for demands that the same hosts meet, as far as static facts go.
+func (d *demand) hostSetKey() string {
+	parts := []string{d.queue.Name, d.localScope, strings.Join(d.hostWords, " "), strings.Join(d.avoided, " ")}
+	for _, term := range d.static {
+		parts = append(parts, term.Text)
+	}
+	// Naming an exclusive resource opens its hosts, even in a dynamic term.
+	for _, term := range d.dynamic {
+		for _, resource := range term.Resources {
+			parts = append(parts, "$"+resource.Name)
+		}
+	}
+	return strings.Join(parts, "\x00")
+}
+
+// classKey is equal for jobs that differ, to the scheduler, only in the rank of their memory.
+func (d *demand) classKey() string {
+	key := fmt.Appendf(nil, "%s\x00%d %d %t %d %v", d.hostSetKey(), d.minTasks, d.maxTasks, d.exclusive, d.memoryPer, d.plan.Span)
+	for _, term := range d.dynamic {
+		key = fmt.Appendf(key, "\x00select %s", term.Text)
+	}
+	for _, usage := range d.usage {
+		key = fmt.Appendf(key, "\x00rusage %d %g %d", usage.Resource.ID, usage.Amount, usage.Per)
+	}
+	for _, order := range d.plan.Order {
+		key = fmt.Appendf(key, "\x00order %d %t", order.Resource.ID, order.LargestFirst)
+	}
+	for _, resource := range d.plan.Same {
+		key = fmt.Appendf(key, "\x00same %d", resource.ID)
+	}
+	return string(key)
+}

@@ -1,0 +1,190 @@
+package sched
+
+import (
+	"iter"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/lsf"
+	"basalt/internal/lsf/depend"
+)
+
+// dependency is a job's -w, with the verdict on each parent remembered so that a change to one costs one look.
+// Whether it is met is never stored: it follows from the parents, and so an array is released in one step.
+type dependency struct {
+	*depend.Expression
+	parents  []*api.Parents
+	all      cluster.Span // of the job that depends
+	tallies  []tally      // for each condition that is not element-wise
+	verdicts []depend.Verdict
+}
+
+// tally joins the verdicts on the parents of one condition, all of which must pass.
+type tally struct {
+	each                     []depend.Verdict
+	failing, refuted, proven int
+}
+
+func (t *tally) count(v depend.Verdict, n int) {
+	switch {
+	case v.Holds && v.Final:
+		t.proven += n
+	case !v.Holds && v.Final:
+		t.failing, t.refuted = t.failing+n, t.refuted+n
+	case !v.Holds:
+		t.failing += n
+	}
+}
+
+func (t *tally) verdict(parents int) depend.Verdict {
+	return depend.Verdict{Holds: t.failing == 0, Final: t.refuted > 0 || t.proven == parents}
+}
+
+// dependencyOf returns nil for a job without one.
+func dependencyOf(state *cluster.State, job *cluster.Job) *dependency {
+	if job.Spec.Dependency == "" {
+		return nil
+	}
+	// It was read once already, at submission.
+	expression, _ := depend.Parse(job.Spec.Dependency)
+	return newDependency(state, expression, job.Parents, job.Array.All())
+}
+
+func newDependency(state *cluster.State, e *depend.Expression, parents []*api.Parents, all cluster.Span) *dependency {
+	d := &dependency{e, parents, all, make([]tally, len(parents)), make([]depend.Verdict, len(parents))}
+	for i := range d.Conditions {
+		if d.Conditions[i].Job.ElementWise {
+			continue
+		}
+		t := &d.tallies[i]
+		t.each, t.failing = make([]depend.Verdict, len(parents[i].Jobs)), len(parents[i].Jobs)
+		for parent := range t.each {
+			d.recount(state, i, parent)
+		}
+	}
+	return d
+}
+
+// recount judges one parent again, and reports whether that changed the verdict on its condition.
+func (d *dependency) recount(state *cluster.State, condition, parent int) bool {
+	t, c, before := &d.tallies[condition], &d.Conditions[condition], d.verdicts[condition]
+	t.count(t.each[parent], -1)
+	t.each[parent] = depend.Verdict{Final: true}
+	if job, found := state.Job(lsf.JobID(d.parents[condition].Jobs[parent])); found {
+		t.each[parent] = judgeJob(state, c, job)
+	}
+	t.count(t.each[parent], +1)
+	d.verdicts[condition] = t.verdict(len(t.each))
+	return d.verdicts[condition] != before
+}
+
+// over yields the verdicts on a span of elements that are alike.
+func (d *dependency) over(state *cluster.State, span cluster.Span, element cluster.Element) iter.Seq2[cluster.Span, depend.Verdict] {
+	return func(yield func(cluster.Span, depend.Verdict) bool) {
+		if d == nil || element.HasRun {
+			yield(span, depend.Verdict{Holds: true, Final: true})
+			return
+		}
+		for span.Len() > 0 {
+			part := cluster.Span{From: span.From, To: min(span.To, d.pair(state, span.From))}
+			if !yield(part, d.Evaluate(d.verdicts)) {
+				return
+			}
+			span.From = part.To
+		}
+	}
+}
+
+// pair judges the element-wise conditions at a position, and returns how far their verdicts reach.
+func (d *dependency) pair(state *cluster.State, position cluster.Position) cluster.Position {
+	reach := d.all.To
+	for i := range d.Conditions {
+		c := &d.Conditions[i]
+		if !c.Job.ElementWise {
+			continue
+		}
+		var t tally
+		for _, parent := range d.parents[i].Jobs {
+			verdict := depend.Verdict{Final: true}
+			if element, end := state.ElementAt(lsf.JobID(parent), position); end > position {
+				var counts cluster.Counts
+				counts[element.State] = 1
+				verdict, reach = judge(c, &counts, func() bool { return exitCodePasses(c, element) }), min(reach, end)
+			}
+			t.count(verdict, +1)
+		}
+		d.verdicts[i] = t.verdict(len(d.parents[i].Jobs))
+	}
+	return reach
+}
+
+// judgeJob judges a condition on a whole parent, or on the elements that it lists.
+func judgeJob(state *cluster.State, c *depend.Condition, job *cluster.Job) depend.Verdict {
+	elements := func(yield func(cluster.Span, cluster.Element) bool) {
+		for _, span := range job.Array.Select(c.Job.Indices) {
+			for part, element := range state.Elements(job.ID(), span) {
+				if !yield(part, element) {
+					return
+				}
+			}
+		}
+	}
+	counts := job.Counts
+	if len(c.Job.Indices) > 0 {
+		counts = cluster.Counts{}
+		for part, element := range elements {
+			counts[element.State] += part.Len()
+		}
+	}
+	return judge(c, &counts, func() bool {
+		for _, element := range elements {
+			if !exitCodePasses(c, element) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func exitCodePasses(c *depend.Condition, element cluster.Element) bool {
+	return c.Test == nil || element.Outcome.ExitCode != nil && c.Test.Holds(int64(*element.Outcome.ExitCode))
+}
+
+// judge decides a condition from its elements' states. A condition on states is one on the count being all of them.
+func judge(c *depend.Condition, counts *cluster.Counts, exitCodesPass func() bool) depend.Verdict {
+	n, least, most := countFor(c.Kind, counts)
+	if c.Kind.Counts() && c.Test != nil {
+		some, all := c.Test.Over(int64(least), int64(most))
+		return depend.Verdict{Holds: c.Test.Holds(int64(n)), Final: all || !some}
+	}
+	total := counts.Total()
+	return depend.Verdict{
+		Holds: n == total && (c.Kind != depend.Exit || exitCodesPass()),
+		Final: least == total || most < total,
+	}
+}
+
+// countFor is the number of elements that a condition looks for, and the bounds that it will stay within unless
+// somebody requeues a finished job.
+func countFor(kind depend.Kind, counts *cluster.Counts) (n, least, most int) {
+	done, exit, unfinished := counts[api.JobState_DONE], counts[api.JobState_EXIT], counts.Total()-counts.Finished()
+	switch kind {
+	case depend.Done, depend.NumDone:
+		return done, done, done + unfinished
+	case depend.Exit, depend.NumExit:
+		return exit, exit, exit + unfinished
+	case depend.Ended, depend.NumEnded:
+		return done + exit, done + exit, counts.Total()
+	case depend.Started:
+		return counts.Started() + done + exit, done + exit, counts.Total()
+	case depend.NumHold:
+		n = counts[api.JobState_PSUSP]
+	case depend.NumPend:
+		n = counts[api.JobState_PEND]
+	case depend.NumRun:
+		n = counts[api.JobState_RUN]
+	case depend.NumStart:
+		n = counts.Started()
+	}
+	return n, 0, unfinished
+}

@@ -1,0 +1,233 @@
+package sched
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"basalt/internal/cluster"
+	"basalt/internal/lsf/config"
+)
+
+// part is some of a job's tasks on one host.
+type part struct {
+	host  *cluster.Host
+	tasks int
+}
+
+// place spreads the job over hosts, which are in order of preference and have no static obstacle. It returns nil
+// if the job does not fit.
+func (f *fitter) place(hosts []*cluster.Host) []part {
+	if len(f.plan.Same) == 0 {
+		return f.placeWithLeader(hosts)
+	}
+	for _, group := range f.alike(hosts) {
+		if parts := f.placeWithLeader(group); parts != nil {
+			return parts
+		}
+	}
+	return nil
+}
+
+// alike groups hosts by their same[] values, the group with the best host first. Hosts whose values are not known
+// yet might belong to any group.
+func (f *fitter) alike(hosts []*cluster.Host) [][]*cluster.Host {
+	var groups [][]*cluster.Host
+	var unknown []*cluster.Host
+	places := make(map[string]int)
+	for _, host := range hosts {
+		key, known := f.sameKey(host)
+		if !known {
+			unknown = append(unknown, host)
+			continue
+		}
+		if _, seen := places[key]; !seen {
+			places[key], groups = len(groups), append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], host)
+	}
+	for i := range groups {
+		groups[i] = append(groups[i], unknown...)
+	}
+	return append(groups, unknown)
+}
+
+func (f *fitter) sameKey(host *cluster.Host) (key string, known bool) {
+	for _, resource := range f.plan.Same {
+		value := f.on(host).Value(resource)
+		if value.AnyText || value.Min != value.Max {
+			return "", false
+		}
+		key += value.Text + "\x00" + strconv.FormatFloat(value.Max, 'g', -1, 64) + "\x00"
+	}
+	return key, true
+}
+
+// placeWithLeader honours "host!": a parallel job starts on one such host and uses none of the others.
+func (f *fitter) placeWithLeader(hosts []*cluster.Host) []part {
+	leaders := f.queue.Hosts.First
+	if f.asked != nil && len(f.asked.First) > 0 {
+		leaders = f.asked.First
+	}
+	if len(leaders) == 0 || f.maxTasks == 1 {
+		return f.spread(hosts)
+	}
+	isLeader := func(host *cluster.Host) bool { return slices.Contains(leaders, host.Index) }
+	candidates := append([]*cluster.Host{nil}, slices.DeleteFunc(slices.Clone(hosts), isLeader)...)
+	for _, host := range hosts {
+		if !isLeader(host) {
+			continue
+		}
+		candidates[0] = host
+		parts := f.spread(candidates)
+		if i := slices.IndexFunc(parts, func(p part) bool { return p.host == host }); i >= 0 {
+			parts[0], parts[i] = parts[i], parts[0]
+			return parts
+		}
+	}
+	return nil
+}
+
+// spread honours span[].
+func (f *fitter) spread(hosts []*cluster.Host) []part {
+	parts := f.fill(hosts, true)
+	if parts == nil && f.plan.Span.MaxHosts > 1 {
+		// The preferred hosts are too small, but the roomiest may do.
+		hosts = slices.Clone(hosts)
+		slices.SortStableFunc(hosts, func(a, b *cluster.Host) int {
+			roomA, _ := f.room(a)
+			roomB, _ := f.room(b)
+			return cmp.Compare(roomB, roomA)
+		})
+		parts = f.fill(hosts, false)
+	}
+	return parts
+}
+
+// fill takes tasks from each host in turn. When the hosts are limited in number, a picky fill passes over those
+// with less than an even share of what is still needed.
+func (f *fitter) fill(hosts []*cluster.Host, picky bool) []part {
+	span := f.plan.Span
+	l := layout{fitter: f, hostsLeft: cmp.Or(span.MaxHosts, len(hosts))}
+	if span.Stripe {
+		l.stripe(hosts)
+		return l.result()
+	}
+	var last part // the best host for a remainder that is less than a tile or block
+	for _, host := range hosts {
+		if l.tasks == f.maxTasks || l.hostsLeft == 0 {
+			break
+		}
+		room := min(l.roomFor(host, 0), f.maxTasks-l.tasks)
+		if picky && span.MaxHosts > 0 && room*l.hostsLeft < f.minTasks-l.tasks {
+			continue
+		}
+		if tasks := f.wholeUnits(host, room); tasks > 0 {
+			l.add(part{host, tasks})
+		} else if last.tasks < min(room, f.maxTasks-l.tasks) {
+			last = part{host, room}
+			if room == f.maxTasks-l.tasks {
+				break
+			}
+		}
+	}
+	if last.host != nil && l.hostsLeft > 0 {
+		l.add(part{last.host, min(l.roomFor(last.host, 0), last.tasks, f.maxTasks-l.tasks)})
+	}
+	return l.result()
+}
+
+// wholeUnits rounds a host's room down to one tile, or to whole blocks.
+func (f *fitter) wholeUnits(host *cluster.Host, room int) int {
+	switch tile, block := f.tile(host), f.plan.Span.Block; {
+	case tile > room:
+		return 0
+	case tile > 0:
+		return tile
+	case block > 0:
+		return room - room%block
+	}
+	return room
+}
+
+// tile is the job's ptile on a host, or zero.
+func (f *fitter) tile(host *cluster.Host) int {
+	span := f.plan.Span
+	tile := span.Tile
+	if span.TileWhole && host.MaxSlots != cluster.NoSlotLimit {
+		tile = host.MaxSlots
+	}
+	for _, resource := range f.plan.Same {
+		for name, own := range span.TileBy {
+			if strings.EqualFold(name, f.on(host).Value(resource).Text) {
+				tile = own
+			}
+		}
+	}
+	return tile
+}
+
+// layout is a placement in the making. It tracks what the job draws from pools, which its hosts have in common.
+type layout struct {
+	*fitter
+	parts     []part
+	tasks     int
+	hostsLeft int
+	drawn     map[*config.Pool]cluster.Amount
+}
+
+func (l *layout) result() []part {
+	if l.tasks < l.minTasks {
+		return nil
+	}
+	return l.parts
+}
+
+// roomFor is how many more tasks a host can take, when it has some already.
+func (l *layout) roomFor(host *cluster.Host, has int) int {
+	room, _ := l.room(host)
+	room -= has
+	for _, usage := range l.usage {
+		pool := host.Profile.Pools[usage.Resource.ID]
+		if drawn := l.drawn[pool]; drawn > 0 && l.draw(usage, host, has, 1) > 0 {
+			room = min(room, l.tasksWithin(l.on(host).Available(usage.Resource)-drawn, usage, host))
+		}
+	}
+	return max(room, 0)
+}
+
+func (l *layout) add(p part) {
+	if p.tasks > 0 {
+		l.parts = append(l.parts, part{host: p.host})
+		l.hostsLeft--
+		l.grow(&l.parts[len(l.parts)-1], p.tasks)
+	}
+}
+
+func (l *layout) grow(p *part, tasks int) {
+	for _, usage := range l.usage {
+		l.charge(usage, p.host, p.tasks, tasks)
+	}
+	p.tasks += tasks
+	l.tasks += tasks
+}
+
+// stripe deals tasks to the hosts in rounds.
+func (l *layout) stripe(hosts []*cluster.Host) {
+	for _, host := range hosts {
+		if l.tasks < l.maxTasks && l.hostsLeft > 0 {
+			l.add(part{host, min(l.roomFor(host, 0), 1)})
+		}
+	}
+	most := cmp.Or(l.plan.Span.StripeMax, l.maxTasks)
+	for dealt := true; dealt; {
+		dealt = false
+		for i := range l.parts {
+			if p := &l.parts[i]; l.tasks < l.maxTasks && p.tasks < most && l.roomFor(p.host, p.tasks) > 0 {
+				l.grow(p, 1)
+				dealt = true
+			}
+		}
+	}
+}

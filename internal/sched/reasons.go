@@ -1,0 +1,220 @@
+package sched
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+)
+
+// Explainer says why jobs wait. It reads a view, so its answers hold up no turn and cannot be out of date.
+type Explainer struct {
+	state     *cluster.State
+	now       cluster.Time
+	hostNames bool
+	known     map[classAndNeed][]*api.Reason
+}
+
+type classAndNeed struct {
+	class string
+	need  memoryNeed
+}
+
+// NewExplainer returns an Explainer that counts the hosts of each reason and, if asked, names them.
+func NewExplainer(view *cluster.State, now cluster.Time, hostNames bool) *Explainer {
+	return &Explainer{view, now, hostNames, make(map[classAndNeed][]*api.Reason)}
+}
+
+// Requirement is a job's requirement merged with its queue's, or "" if the configuration has left it meaningless.
+func (e *Explainer) Requirement(job *cluster.Job) string {
+	d, _, err := compile(e.state.Config, job.Job, nil)
+	if err != nil {
+		return ""
+	}
+	return d.plan.Text
+}
+
+func because(text string) []*api.Reason { return []*api.Reason{{Text: text}} }
+
+// Reasons yields the parts of a span of like elements, each with why it is pending or suspended.
+func (e *Explainer) Reasons(job *cluster.Job, span cluster.Span, element cluster.Element) iter.Seq2[cluster.Span, []*api.Reason] {
+	return func(yield func(cluster.Span, []*api.Reason) bool) {
+		if element.State != api.JobState_PEND {
+			yield(span, suspension(element))
+			return
+		}
+		for part, verdict := range dependencyOf(e.state, job).over(e.state, span, element) {
+			reasons := because("Job dependency condition not satisfied")
+			if verdict.Holds {
+				reasons = e.pending(job)
+			} else if verdict.Final {
+				reasons = because("Dependency condition invalid or never satisfied")
+			}
+			if !yield(part, reasons) {
+				return
+			}
+		}
+	}
+}
+
+func suspension(element cluster.Element) []*api.Reason {
+	switch held := element.State == api.JobState_PSUSP; {
+	case held && element.ByAdministrator:
+		return because("Job was suspended by LSF admin or root while pending")
+	case held:
+		return because("Job was suspended by the user while pending")
+	case element.State != api.JobState_USUSP:
+		return nil
+	case element.ByAdministrator:
+		return because("The job was suspended by LSF admin or root")
+	}
+	return because("The job was suspended by user")
+}
+
+func (e *Explainer) pending(job *cluster.Job) []*api.Reason {
+	if cluster.Time(job.Spec.BeginTime) > e.now {
+		return because("Job has a specified start time")
+	}
+	if atArrayLimit(job) {
+		return because("The job array has reached its job slot limit")
+	}
+	d, need, err := compile(e.state.Config, job.Job, job.AvoidedHosts)
+	if err != nil {
+		return because("Job's request is not valid in the current configuration (" + err.Error() + ")")
+	}
+	if d.queue.ClosedBecause != "" {
+		return because("The queue is inactivated by the administrator (" + d.queue.ClosedBecause + ")")
+	}
+	key := classAndNeed{d.classKey(), need}
+	if e.known[key] == nil {
+		e.known[key] = e.placement(newFitter(e.state, d, need, cluster.Now))
+	}
+	return e.known[key]
+}
+
+// placement gives the reasons that concern the job as a whole, then those of each host.
+func (e *Explainer) placement(f *fitter) []*api.Reason {
+	var overall, byHost []*api.Reason
+	var open []*cluster.Host
+	var slots int
+	for host := range e.state.Hosts() {
+		switch room, why := f.judge(host); why.kind {
+		case notAServer:
+		case noObstacle:
+			open, slots = append(open, host), slots+room
+		case shortOfPool:
+			overall, _ = withReason(overall, why.sentence())
+		default:
+			byHost = e.withHost(byHost, why.sentence(), host)
+		}
+	}
+	if f.place(open) != nil {
+		return because("New job is waiting for scheduling")
+	}
+	for _, host := range open {
+		byHost = e.withHost(byHost, f.shortfall(host, slots), host)
+	}
+	if text := f.poolShortfall(open); text != "" {
+		return append(because(text), slices.DeleteFunc(byHost, isShortfall)...)
+	}
+	if len(overall)+len(byHost) == 0 {
+		return because("The cluster has no host that runs jobs")
+	}
+	return append(overall, byHost...)
+}
+
+// judge puts a host's silence before its resources, which are not known until it speaks.
+func (f *fitter) judge(host *cluster.Host) (int, obstacle) {
+	kind := f.staticObstacle(host)
+	if host.Facts == nil && f.listObstacle(host) == noObstacle {
+		kind = unavailable
+	}
+	if kind != noObstacle {
+		return 0, obstacle{kind: kind}
+	}
+	return f.room(host)
+}
+
+const (
+	tooFewSlots = "Not enough job slot(s)"
+	tooSmall    = "Not enough processors to meet the job's spanning requirement"
+	tooFewAlike = "Not enough hosts to meet the job's spanning requirement"
+)
+
+func isShortfall(reason *api.Reason) bool {
+	return reason.Text == tooFewSlots || reason.Text == tooSmall || reason.Text == tooFewAlike
+}
+
+// shortfall is what is wrong with a host that has room for some tasks, of all the room that there is.
+func (f *fitter) shortfall(host *cluster.Host, allRoom int) string {
+	room, _ := f.room(host)
+	free, _ := f.freeSlots(host)
+	for usage := range f.usages {
+		limits := room < free && f.tasksWithin(f.on(host).Available(usage.Resource), usage, host) == room
+		if limits && host.Profile.Pools[usage.Resource.ID] == nil {
+			return obstacle{shortOfResource, usage.Resource}.sentence()
+		}
+	}
+	switch span := f.plan.Span; {
+	case room < min(max(f.tile(host), span.Block), f.minTasks) || span.MaxHosts > 0 && room*span.MaxHosts < f.minTasks:
+		return tooSmall
+	case allRoom < f.minTasks:
+		return tooFewSlots
+	}
+	return tooFewAlike
+}
+
+// poolShortfall names a shared resource without which the job would fit.
+func (f *fitter) poolShortfall(open []*cluster.Host) string {
+	for i, usage := range f.usage {
+		without := *f.demand
+		without.usage = slices.Delete(slices.Clone(f.usage), i, i+1)
+		pooled := slices.ContainsFunc(open, func(host *cluster.Host) bool { return host.Profile.Pools[usage.Resource.ID] != nil })
+		if pooled && newFitter(f.values.State, &without, f.need, cluster.Now).place(open) != nil {
+			return obstacle{shortOfPool, usage.Resource}.sentence()
+		}
+	}
+	return ""
+}
+
+func withReason(reasons []*api.Reason, text string) ([]*api.Reason, *api.Reason) {
+	if i := slices.IndexFunc(reasons, func(r *api.Reason) bool { return r.Text == text }); i >= 0 {
+		return reasons, reasons[i]
+	}
+	reason := &api.Reason{Text: text}
+	return append(reasons, reason), reason
+}
+
+func (e *Explainer) withHost(reasons []*api.Reason, text string, host *cluster.Host) []*api.Reason {
+	reasons, reason := withReason(reasons, text)
+	reason.HostCount++
+	if e.hostNames {
+		reason.Hosts = append(reason.Hosts, host.Name)
+	}
+	return reasons
+}
+
+func (o obstacle) sentence() string {
+	switch o.kind {
+	case shortOfResource:
+		return fmt.Sprintf("Job requirements for reserving resource (%s) not satisfied", o.resource.Name)
+	case shortOfPool:
+		return fmt.Sprintf("Job's requirements for reserving resource (%s) not satisfied", o.resource.Name)
+	}
+	return [...]string{
+		notInQueue:       "Not usable to the queue",
+		notRequested:     "Not specified in job submission",
+		lacksDirectory:   "Unable to access the job's working directory",
+		failsJobTerm:     "Job's resource requirements not satisfied",
+		failsQueueTerm:   "Queue's resource requirements not satisfied",
+		notLocalType:     "Not the same type as the submission host",
+		keptForResource:  "Job does not select the host's exclusive resource",
+		unavailable:      "Load information unavailable",
+		closed:           "Closed by LSF administrator",
+		runsExclusiveJob: "Running an exclusive job",
+		full:             "Job slot limit reached",
+		notEmpty:         "Job's requirement for exclusive execution not satisfied",
+	}[o.kind]
+}

@@ -1,0 +1,60 @@
+package sched
+
+import (
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/lsf/config"
+	"basalt/internal/lsf/resreq"
+)
+
+// draw is what more tasks on a host, which has some already, add to the job's reservation.
+func (l *layout) draw(usage resreq.Usage, host *cluster.Host, has, more int) cluster.Amount {
+	if each, counted := perTask(usage, host, max(l.tasks, l.minTasks)); counted {
+		return each * cluster.Amount(more)
+	}
+	if has > 0 || usage.Per == resreq.PerJob && l.drawn[host.Profile.Pools[usage.Resource.ID]] > 0 {
+		return 0
+	}
+	return cluster.AmountOf(usage.Amount)
+}
+
+// charge is draw, noted against the pool if the resource is in one.
+func (l *layout) charge(usage resreq.Usage, host *cluster.Host, has, more int) cluster.Amount {
+	amount := l.draw(usage, host, has, more)
+	if pool := host.Profile.Pools[usage.Resource.ID]; pool != nil {
+		if l.drawn == nil {
+			l.drawn = make(map[*config.Pool]cluster.Amount)
+		}
+		l.drawn[pool] += amount
+	}
+	return amount
+}
+
+// shares turns a placement into what the job holds on each host.
+func (f *fitter) shares(parts []part) []*api.Share {
+	l := layout{fitter: f}
+	for _, p := range parts {
+		l.tasks += p.tasks
+	}
+	shares := make([]*api.Share, len(parts))
+	for i, p := range parts {
+		share := &api.Share{Host: p.host.Name, Tasks: uint32(p.tasks), Slots: uint32(f.slots(p))}
+		for usage := range f.usages {
+			if amount := l.charge(usage, p.host, 0, p.tasks); amount > 0 {
+				share.Reserved = append(share.Reserved, &api.Reservation{Resource: usage.Resource.Name, Amount: amount.Value()})
+			}
+		}
+		shares[i] = share
+	}
+	return shares
+}
+
+func (f *fitter) slots(p part) int {
+	switch {
+	case !f.exclusive || !f.values.State.Config.Params.HPCAllocation:
+		return p.tasks
+	case p.host.MaxSlots == cluster.NoSlotLimit:
+		return max(p.tasks, int(p.host.Facts.GetCpus()))
+	}
+	return p.host.MaxSlots
+}

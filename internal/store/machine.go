@@ -1,0 +1,150 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/raft"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/wire"
+)
+
+var errOvertaken = errors.New("another leader has changed the state")
+
+// machine is Raft's state machine. It turns committed entries into published views.
+type machine struct {
+	view   atomic.Pointer[cluster.State]
+	damage chan error
+
+	mu       sync.Mutex // held to fork or replace the view
+	expected expectation
+	failure  error
+}
+
+// expectation is the leader's own entry, whose result it has worked out already.
+type expectation struct {
+	data    []byte
+	follows *api.EntryName
+	view    *cluster.State
+}
+
+func newMachine() *machine {
+	m := &machine{damage: make(chan error, 1)}
+	m.view.Store(cluster.New())
+	return m
+}
+
+func (m *machine) fork() (*cluster.State, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.view.Load().Fork(), m.failure
+}
+
+func (m *machine) expect(data []byte, entry *api.Entry, view *cluster.State) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.expected = expectation{data, entry.Follows, view}
+}
+
+// refresh publishes a view that differs from the present one in nothing durable.
+func (m *machine) refresh(view *cluster.State) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !view.LastEntry.EqualVT(m.view.Load().LastEntry) {
+		return errOvertaken
+	}
+	m.view.Store(view)
+	return nil
+}
+
+func (m *machine) Apply(log *raft.Log) any { return m.ApplyBatch([]*raft.Log{log})[0] }
+
+func (m *machine) ApplyBatch(logs []*raft.Log) []any {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	state, forked := m.view.Load(), false
+	for _, log := range logs {
+		if log.Type != raft.LogCommand || m.failure != nil {
+			continue
+		}
+		if bytes.Equal(log.Data, m.expected.data) && m.expected.follows.EqualVT(state.LastEntry) {
+			state, forked, m.expected = m.expected.view, false, expectation{}
+			continue
+		}
+		if !forked {
+			state, forked = state.Fork(), true
+		}
+		if err := replay(state, log.Data); err != nil {
+			m.failure = fmt.Errorf("entry %d of the log cannot be applied: %w", log.Index, err)
+			m.damage <- m.failure
+		}
+	}
+	if m.failure == nil {
+		m.view.Store(state)
+	}
+	return make([]any, len(logs))
+}
+
+func replay(state *cluster.State, data []byte) error {
+	entry, err := decode(data)
+	if err != nil {
+		return err
+	}
+	// A leader that was deposed and elected again may have proposed this from a state that is no longer the latest.
+	if !entry.Follows.EqualVT(state.LastEntry) {
+		return nil
+	}
+	for _, event := range entry.Events {
+		if err := state.Apply(event, cluster.Time(entry.Time)); err != nil {
+			return err
+		}
+	}
+	state.LastEntry = entry.Name
+	state.TakeChanges()
+	return nil
+}
+
+func (m *machine) Snapshot() (raft.FSMSnapshot, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return snapshot{m.view.Load()}, m.failure
+}
+
+func (m *machine) Restore(source io.ReadCloser) error {
+	defer source.Close()
+	records := wire.NewReader(source)
+	state, err := cluster.Restore(func(record *api.SnapshotRecord) error { return records.Read(record) })
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.view.Store(state)
+	return nil
+}
+
+type snapshot struct{ view *cluster.State }
+
+// Persist leaves it to Raft to close or cancel the sink.
+func (s snapshot) Persist(sink raft.SnapshotSink) error {
+	buffered := bufio.NewWriterSize(sink, 1<<20)
+	for record := range s.view.Snapshot() {
+		frame, err := wire.Append(buffered.AvailableBuffer(), record)
+		if err != nil {
+			return err
+		}
+		if _, err := buffered.Write(frame); err != nil {
+			return err
+		}
+	}
+	return buffered.Flush()
+}
+
+func (snapshot) Release() {}
