@@ -1,0 +1,101 @@
+package test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var update = flag.Bool("update", false, "rewrite the files that scripts compare output with")
+
+// TestScripts runs each file of scripts/. Beside testscript's own commands they have:
+//
+//	sandbox [OPTION...]        start a cluster for the rest of the script, and put its commands on PATH
+//	until PATTERN COMMAND...   run COMMAND until its standard output matches
+//	status N COMMAND...        run COMMAND, which must exit with N
+//	crash leader|follower|agent   kill that daemon with SIGKILL; "exec basalt up" starts it again
+//
+// $EXAMPLES is the examples directory, and the condition [root] holds for the superuser.
+func TestScripts(t *testing.T) {
+	examples, err := filepath.Abs("../examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "scripts", RequireExplicitExec: true, UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", binDir+":"+env.Getenv("PATH"))
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("EXAMPLES", examples)
+			env.Values[scriptKey{}] = &script{initialEnv: env.Vars}
+			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "root" {
+				return false, fmt.Errorf("no condition %q", name)
+			}
+			return os.Geteuid() == 0, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"sandbox": command(0, sandboxCommand),
+			"until":   command(2, untilCommand),
+			"status":  command(2, statusCommand),
+			"crash":   command(1, crashCommand),
+		},
+	})
+}
+
+type scriptKey struct{}
+
+type script struct {
+	initialEnv []string
+	sandbox    *sandbox
+}
+
+func command(leastArgs int, run func(*testscript.TestScript, *script, []string)) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated || len(args) < leastArgs {
+			ts.Fatalf("the command takes %d or more arguments, and no !", leastArgs)
+		}
+		run(ts, ts.Value(scriptKey{}).(*script), args)
+	}
+}
+
+func sandboxCommand(ts *testscript.TestScript, s *script, options []string) {
+	started, err := startSandbox(ts.Getenv("WORK"), s.initialEnv, options)
+	ts.Check(err)
+	ts.Defer(func() { _ = started.close() })
+	s.sandbox = started
+	for _, variable := range started.env {
+		if name, value, _ := strings.Cut(variable, "="); name == "PATH" || strings.HasPrefix(name, "LSF_") {
+			ts.Setenv(name, value)
+		}
+	}
+}
+
+func untilCommand(ts *testscript.TestScript, _ *script, args []string) {
+	pattern, err := regexp.Compile("(?m)" + args[0])
+	ts.Check(err)
+	ts.Check(eventually(func() error {
+		if _ = ts.Exec(args[1], args[2:]...); !pattern.MatchString(ts.ReadFile("stdout")) {
+			return fmt.Errorf("no match for %#q", args[0])
+		}
+		return nil
+	}))
+}
+
+func statusCommand(ts *testscript.TestScript, _ *script, args []string) {
+	if err := ts.Exec(args[1], args[2:]...); fmt.Sprint(err) != "exit status "+args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+func crashCommand(ts *testscript.TestScript, s *script, args []string) {
+	ts.Check(s.sandbox.crash(args[0]))
+}
