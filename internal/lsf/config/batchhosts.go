@@ -61,7 +61,7 @@ func (l *loader) loadBatchHosts() {
 			}
 		}},
 		sectionReader{"HostPartition", l.readPartition},
-		l.skipped("ComputeUnit", Unsupported, "there are no compute units"))
+		l.skipped("ComputeUnit", "there are no compute units"))
 	if !listsHosts {
 		l.addRule(ruleKey{rank: byDefault}, hostRule{slots: UnlimitedSlots, hasSlots: true})
 	}

@@ -46,6 +46,7 @@ type listedHosts struct {
 }
 
 // ChooseHosts reads a job's -m or a queue's HOSTS. With no words it chooses every host.
+// The choice may be shared, so the caller must not change it.
 func (c *Config) ChooseHosts(words []string) (HostChoice, error) {
 	if len(words) == 0 {
 		return c.everyHost, nil

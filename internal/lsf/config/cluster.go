@@ -33,7 +33,7 @@ func (l *loader) loadCluster(file string) {
 		sectionReader{"Parameters", func(s section) { l.apply(&clusterSettings, l.entries(s), nil) }},
 		l.eachRow("Host", &hostColumns, l.addHosts),
 		l.eachRow("ResourceMap", &resourceMapColumns, l.mapResource),
-		l.skipped("RemoteClusters", Unsupported, "there is no MultiCluster"))
+		l.skipped("RemoteClusters", "there is no MultiCluster"))
 	l.everyHost = HostChoice{Level: make([]int, len(l.Hosts))}
 }
 
@@ -90,7 +90,7 @@ func (l *loader) addHost(host *Host, spec hostSpec) {
 }
 
 func (l *loader) readHostSpec(r row) hostSpec {
-	spec := hostSpec{}.clone()
+	spec := newHostSpec()
 	// A type or model that lsf.shared lacks is still taken at its word, so that jobs can select it.
 	if e := r.get("TYPE"); e.value != "" && e.value != "!" {
 		var declared bool

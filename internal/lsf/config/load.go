@@ -18,7 +18,7 @@ type File struct {
 	Text string
 }
 
-// ClusterFilePrefix, with a cluster's name after it, names the file that lists the cluster's hosts.
+// ClusterFilePrefix and a cluster's name together name the file that lists its hosts.
 const ClusterFilePrefix = "lsf.cluster."
 
 // DefaultCluster is the name of a cluster whose files give it none.
@@ -183,9 +183,9 @@ func (l *loader) readFile(file string, readers ...sectionReader) {
 	}
 }
 
-// skipped is the reader of a section that is only reported.
-func (l *loader) skipped(name string, status Status, note string) sectionReader {
-	return sectionReader{name, func(s section) { l.list(s.place, "Begin "+name, status, note) }}
+// skipped is the reader of an unsupported section, which is only reported.
+func (l *loader) skipped(name, note string) sectionReader {
+	return sectionReader{name, func(s section) { l.list(s.place, "Begin "+name, Unsupported, note) }}
 }
 
 // findName returns a name as the list spells it.

@@ -9,12 +9,12 @@ import (
 func (l *loader) loadPolicies() {
 	l.readFile("lsb.resources",
 		sectionReader{"Limit", l.readLimit},
-		l.skipped("ReservationUsage", Unsupported, "RESOURCE_RESERVE_PER_TASK applies to every resource"),
-		l.skipped("ResourceReservation", Unsupported, "there are no advance reservations"),
-		l.skipped("GuaranteedResourcePool", Unsupported, "there are no guarantees"),
-		l.skipped("HostExport", Unsupported, "there is no MultiCluster"),
-		l.skipped("SharedResourceExport", Unsupported, "there is no MultiCluster"),
-		l.skipped("PowerPolicy", Unsupported, "there is no power management"))
+		l.skipped("ReservationUsage", "RESOURCE_RESERVE_PER_TASK applies to every resource"),
+		l.skipped("ResourceReservation", "there are no advance reservations"),
+		l.skipped("GuaranteedResourcePool", "there are no guarantees"),
+		l.skipped("HostExport", "there is no MultiCluster"),
+		l.skipped("SharedResourceExport", "there is no MultiCluster"),
+		l.skipped("PowerPolicy", "there is no power management"))
 	l.readFile("lsb.applications", sectionReader{"Application", l.readApplication})
 	for _, file := range []struct {
 		name   string
@@ -47,18 +47,17 @@ func (l *loader) readLimit(s section) {
 
 // limitedQueues returns the queues that a limit names, in any branch, or else all of them.
 func (l *loader) limitedQueues(limit row) []*Queue {
-	var queues []*Queue
-	named := false
+	covered, named := map[*Queue]bool{}, false
 	for _, e := range limit {
 		if (e.name == "QUEUES" || e.name == "PER_QUEUE") && e.value != "" {
-			named = named || !e.dormant || limit[0].dormant
-			queues = append(queues, l.listedQueues(e)...)
+			// A list that holds only at times leaves the limit on every queue at the others.
+			named = named || !e.dormant || !slices.ContainsFunc(limit, func(e entry) bool { return !e.dormant })
+			for _, queue := range l.listedQueues(e) {
+				covered[queue] = true
+			}
 		}
 	}
-	if !named {
-		return l.Queues
-	}
-	return queues
+	return slices.DeleteFunc(slices.Clone(l.Queues), func(q *Queue) bool { return named && !covered[q] })
 }
 
 func (l *loader) listedQueues(e entry) []*Queue {

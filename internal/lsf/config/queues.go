@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // fallbackQueue is the queue that LSF makes when DEFAULT_QUEUE names none that exists.
@@ -108,17 +107,14 @@ func (l *loader) closeQueues(at place, what string, queues []*Queue) {
 }
 
 func (l *loader) closeFor(at place, reason string, queues []*Queue) {
-	var names []string
 	for _, queue := range queues {
 		queue.ClosedBecause = cmp.Or(queue.ClosedBecause, reason)
-		names = append(names, queue.Name)
 	}
-	switch {
-	case len(names) == 1:
-		l.warn(at, fmt.Sprintf("queue %s is closed: %s", names[0], reason))
-	case len(names) == len(l.Queues):
+	if len(queues) > 1 && len(queues) == len(l.Queues) {
 		l.warn(at, "every queue is closed: "+reason)
-	case len(names) > 1:
-		l.warn(at, fmt.Sprintf("queues %s are closed: %s", strings.Join(names, ", "), reason))
+		return
+	}
+	for _, queue := range queues {
+		l.warn(at, fmt.Sprintf("queue %s is closed: %s", queue.Name, reason))
 	}
 }

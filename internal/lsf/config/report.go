@@ -75,13 +75,19 @@ func (r *Report) sort() {
 	})
 }
 
-// explain gives an error on one line. A refusal's details say more than LSF's sentence does.
+// explain gives an error on one line, with those details of a refusal that are not a picture of the position.
 func explain(err error) string {
 	refusal, ok := errors.AsType[*lsf.Refusal](err)
-	if !ok || len(refusal.Details) == 0 {
+	if !ok {
 		return err.Error()
 	}
-	return refusal.Message + ": " + refusal.Details[0]
+	parts := []string{refusal.Message}
+	for _, detail := range refusal.Details {
+		if !strings.HasPrefix(detail, " ") {
+			parts = append(parts, strings.TrimSuffix(detail, "."))
+		}
+	}
+	return strings.Join(parts, ". ")
 }
 
 // hint suggests the known name that is nearest to a misspelt one, if any is near.

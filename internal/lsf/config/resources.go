@@ -19,11 +19,11 @@ type hostSpec struct {
 	exclusive       []*resreq.Resource
 }
 
+func newHostSpec() hostSpec { return hostSpec{values: map[resreq.ID]resreq.Value{}} }
+
 // clone gives a spec values of its own. It is for use before any pool is added.
 func (s hostSpec) clone() hostSpec {
-	values := make(map[resreq.ID]resreq.Value, len(s.values))
-	maps.Copy(values, s.values)
-	s.values = values
+	s.values = maps.Clone(s.values)
 	return s
 }
 
@@ -189,7 +189,7 @@ func (l *loader) addInstance(pool Pool, perHost bool) {
 			}
 			spec.pools[id] = &pool
 			delete(spec.values, id)
-		} else if !(own && perHost) && spec.pools[id] == nil {
+		} else if (!own || !perHost) && spec.pools[id] == nil {
 			spec.values[id] = pool.Value
 		}
 	}
@@ -197,7 +197,7 @@ func (l *loader) addInstance(pool Pool, perHost bool) {
 
 // localSpec reads LSF_LOCAL_RESOURCES. What can be read counts, whatever the faults in the rest.
 func (c *Config) localSpec(text string) (hostSpec, []error) {
-	spec := hostSpec{}.clone()
+	spec := newHostSpec()
 	items, err := brackets(text)
 	faults := []error{err}
 	for _, item := range items {

@@ -139,12 +139,9 @@ func readRequirement(r reading) {
 		r.fail(r.place, "RES_REQ: "+explain(err))
 		return
 	}
-	if err = requirement.Unsupported(); err == nil {
-		_, err = resreq.Combine(requirement, nil, r.Setting())
-	}
-	if err != nil {
+	if _, err := resreq.Combine(nil, requirement, r.Setting()); err != nil {
 		r.unsupported("closes queue " + r.queue.Name)
-		r.closeFor(r.place, fmt.Sprintf("RES_REQ at %s cannot be used (%s)", r.place, explain(err)), []*Queue{r.queue})
+		r.closeFor(r.place, fmt.Sprintf("RES_REQ at %s cannot be used: %s", r.place, err), []*Queue{r.queue})
 		return
 	}
 	r.queue.Requirement = requirement

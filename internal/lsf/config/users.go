@@ -70,7 +70,7 @@ func (l *loader) loadUsers() (limits []entry) {
 				limits = append(limits, userColumns.restrictions(r)...)
 			}
 		}},
-		l.skipped("UserMap", Unsupported, "there is no MultiCluster"))
+		l.skipped("UserMap", "there is no MultiCluster"))
 	return limits
 }
 
