@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"syscall"
 
 	"basalt/internal/cli/bsub"
+	"basalt/internal/cli/version"
 	"basalt/internal/lsf"
 )
 
@@ -31,7 +31,7 @@ func (c *console) verb(args []string) error {
 	case "help", "-h", "--help":
 		c.overview()
 	case "version", "-V", "--version":
-		c.Line(versionLine())
+		c.Line(version.Line())
 	case "commands":
 		for _, name := range LinkNames() {
 			c.Line(name)
@@ -75,13 +75,4 @@ func execDaemon(args []string) error {
 	err = syscall.Exec(daemon, append([]string{"basaltd"}, args...), os.Environ())
 	return lsf.Refuse(fmt.Sprintf("basalt %s: cannot run %s: %v", args[0], daemon, err),
 		`basaltd has to be in the same directory as basalt. "make build" builds both.`)
-}
-
-// versionLine has what LSF's clients look for: the word LSF, and a four-part version before the first comma.
-func versionLine() string {
-	version := "(devel)"
-	if build, found := debug.ReadBuildInfo(); found && build.Main.Version != "" {
-		version = build.Main.Version
-	}
-	return "Basalt standing in for LSF " + lsf.Version + ".0.14, version " + version
 }

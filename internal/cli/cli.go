@@ -15,6 +15,7 @@ import (
 	"basalt/internal/cli/bsub"
 	"basalt/internal/cli/layout"
 	"basalt/internal/cli/option"
+	"basalt/internal/cli/version"
 	"basalt/internal/client"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/lsfconf"
@@ -104,7 +105,7 @@ func (c *console) execute(cmd command, args []string) int {
 	case errors.Is(err, option.ErrHelp):
 		_, err = io.WriteString(c.stderr, syntax.Help())
 	case errors.Is(err, option.ErrVersion):
-		_, err = fmt.Fprintln(c.stderr, versionLine())
+		_, err = fmt.Fprintln(c.stderr, version.Line())
 	case err == nil:
 		err = cmd.run(c, operands)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"basalt/api"
 	"basalt/internal/cli/option"
+	"basalt/internal/cli/version"
 )
 
 type lsid struct{}
@@ -20,7 +21,7 @@ func (l *lsid) run(c *console, _ []string) error {
 }
 
 func (*lsid) print(c *console, cluster *api.ClusterRecord) {
-	c.Line(versionLine())
+	c.Line(version.Line())
 	c.Line("Basalt is an independent project. It is not made or endorsed by IBM.")
 	c.Line()
 	c.Line("My cluster name is ", cluster.GetName())

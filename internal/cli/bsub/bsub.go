@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"basalt/api"
+	"basalt/internal/cli/version"
 	"basalt/internal/client"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/lsfconf"
@@ -90,7 +91,7 @@ func (in *invocation) send(job *job, dryRun bool) (*api.Accepted, error) {
 	submission.DryRun = dryRun
 	response, err := in.cluster.Call(&api.Request{Verb: &api.Request_Submit{Submit: submission}})
 	if err != nil {
-		return nil, err
+		return nil, job.locate(err)
 	}
 	if response.Accepted == nil {
 		return nil, errors.New("The cluster's reply is not an answer to a submission")
@@ -164,7 +165,7 @@ func (in *invocation) describeSelf(request *submit.Request) bool {
 	case request.Help:
 		in.printUsage()
 	case request.Version:
-		in.printErrors("Basalt, compatible with IBM Spectrum LSF " + lsf.Version)
+		in.printErrors(version.Line())
 	}
 	return request.Help || request.Version
 }

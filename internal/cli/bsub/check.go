@@ -108,14 +108,14 @@ func judgeSyntax(j *job) (*findings, error) {
 	if j.Requirements != nil {
 		requirement, err := resreq.Parse(j.Requirements...)
 		if err != nil {
-			return nil, err
+			return nil, j.locate(err)
 		}
 		found.noteUnsupported(requirement.Unsupported())
 	}
 	if j.Dependency != "" {
 		expression, err := depend.Parse(j.Dependency)
 		if err != nil {
-			return nil, err
+			return nil, j.locate(err)
 		}
 		found.noteUnsupported(expression.Unsupported())
 	}

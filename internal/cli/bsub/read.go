@@ -22,6 +22,7 @@ type job struct {
 	*submit.Request
 	// It has a command or a script.
 	command, script string
+	directives      submit.Uses
 	// defaultQueues is true when there was no -q.
 	defaultQueues bool
 }
@@ -109,7 +110,7 @@ func (in *invocation) applyDirectives(j *job, uses submit.Uses, name, script str
 	if err != nil {
 		return false, err
 	}
-	j.Request = request
+	j.Request, j.directives = request, directives.Uses
 	return directives.HasCommand, nil
 }
 
