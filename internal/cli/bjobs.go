@@ -142,6 +142,7 @@ func (b *bjobs) style(site settings, now time.Time) *jobview.Style {
 		Reasons:     b.pending || b.suspended,
 		User:        os.Getenv("USER"),
 		Home:        os.Getenv("HOME"),
+		CPUFactor:   cpuFactors(),
 	}
 }
 

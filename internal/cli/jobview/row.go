@@ -21,6 +21,8 @@ type Style struct {
 	NoHeader    bool
 	Reasons     bool   // under each row of a table; with host names in a long report
 	User, Home  string // the caller's
+	// CPUFactor is a host's speed, or zero if that is not known.
+	CPUFactor func(host string) float64
 }
 
 // row is one job, or one element of an array.

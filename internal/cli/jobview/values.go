@@ -72,19 +72,29 @@ func (r *row) pendingTime() string {
 }
 
 // allowance is how long a started job is expected to run, with LSF's mark for where that comes from: the estimate
-// until the job has outrun it, then the limit. A limit that scales with the host's speed is not known here.
+// until the job has outrun it, then the limit.
 func (r *row) allowance() (length time.Duration, mark string) {
-	estimate := time.Duration(r.job.Spec.GetEstimate().GetSeconds()) * time.Second
-	limit := time.Duration(r.job.RunLimitSeconds) * time.Second
-	switch {
-	case !r.element.State.Started():
+	if !r.element.State.Started() {
 		return 0, ""
-	case estimate > r.runTime() && (limit == 0 || estimate < limit):
-		return estimate, " E"
-	case r.job.RunLimitCpuFactor == 0:
-		return limit, " L"
 	}
-	return 0, ""
+	estimate, limit := time.Duration(r.job.Spec.GetEstimate().GetSeconds())*time.Second, r.wallClockLimit()
+	if estimate > r.runTime() && (limit == 0 || estimate < limit) {
+		return estimate, " E"
+	}
+	return limit, " L"
+}
+
+// wallClockLimit is a started job's run limit at the speed of its first host, or zero.
+func (r *row) wallClockLimit() time.Duration {
+	seconds := float64(r.job.RunLimitSeconds)
+	if reference := r.job.RunLimitCpuFactor; reference > 0 && seconds > 0 {
+		factor := r.style.CPUFactor(r.firstHost())
+		if factor == 0 {
+			return 0
+		}
+		seconds = min(seconds*reference/factor, lsf.MaxRunTime.Seconds())
+	}
+	return time.Duration(seconds * float64(time.Second))
 }
 
 func (r *row) timeLeft() string {
