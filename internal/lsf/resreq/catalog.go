@@ -116,12 +116,13 @@ func (c *Catalog) All() []*Resource { return c.resources }
 // Get returns the resource that has an ID of this catalog.
 func (c *Catalog) Get(id ID) *Resource { return c.resources[id] }
 
-// nearest returns the known name that is the fewest edits away from an unknown one.
+// nearest returns the known name that is the fewest edits away from an unknown one, or "" if more than half of
+// that would have to change.
 func (c *Catalog) nearest(name string) string {
 	name = strings.ToLower(name[:min(len(name), maxNameLength)])
-	best, least := "", 0
+	best, least := "", len(name)/2+1
 	for _, r := range c.resources {
-		if edits := editDistance(name, strings.ToLower(r.Name)); best == "" || edits < least {
+		if edits := editDistance(name, strings.ToLower(r.Name)); edits < least {
 			best, least = r.Name, edits
 		}
 	}

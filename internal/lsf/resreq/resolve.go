@@ -28,8 +28,11 @@ func (s *Setting) lookup(m mention, in section) (*Resource, error) {
 	if r, found := s.Catalog.Lookup(m.name); found {
 		return r, nil
 	}
-	return nil, m.at.Refuse(fmt.Sprintf("%s: Unknown resource %q", in.message(), m.name),
-		fmt.Sprintf("This cluster has no resource %q. The nearest name is %q.", m.name, s.Catalog.nearest(m.name)))
+	cause := fmt.Sprintf("This cluster has no resource %q.", m.name)
+	if name := s.Catalog.nearest(m.name); name != "" {
+		cause += fmt.Sprintf(" The nearest name is %q.", name)
+	}
+	return nil, m.at.Refuse(fmt.Sprintf("%s: Unknown resource %q", in.message(), m.name), cause)
 }
 
 // resolver turns a selection into terms. It keeps its first error and goes on with placeholders.

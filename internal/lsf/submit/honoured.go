@@ -57,7 +57,8 @@ func setHosts(r *Request, text string) error {
 	r.Hosts = strings.Fields(text)
 	for _, item := range r.Hosts {
 		name, level, _ := strings.Cut(item, "+")
-		if strings.TrimSuffix(name, "!") == "" || strings.Trim(level, digits) != "" {
+		firstAndPreferred := name != item && strings.HasSuffix(name, "!")
+		if strings.TrimSuffix(name, "!") == "" || strings.Trim(level, digits) != "" || firstAndPreferred {
 			return fmt.Errorf("%q is not name, name+, name+level or name!", item)
 		}
 	}
