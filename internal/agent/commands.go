@@ -43,9 +43,9 @@ func Listen(path string) (listener *net.UnixListener, err error) {
 	return listener, os.Chmod(path, mode)
 }
 
-// ServeCommands forwards commands to the leader until the context ends. While there is no leader it hangs up on
-// them, and they try again.
-func (a *Agent) ServeCommands(ctx context.Context, listener *net.UnixListener) {
+// ServeCommands forwards each command to the leader, through the agent that submitter returns, until the context
+// ends. While there is no leader it hangs up on them, and they try again.
+func ServeCommands(ctx context.Context, listener *net.UnixListener, submitter func() *Agent) {
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	for {
 		conn, err := listener.AcceptUnix()
@@ -58,6 +58,7 @@ func (a *Agent) ServeCommands(ctx context.Context, listener *net.UnixListener) {
 		}
 		go func() {
 			defer conn.Close()
+			a := submitter()
 			opening, err := a.readRequest(ctx, conn)
 			if refusal, refused := errors.AsType[*lsf.Refusal](err); refused {
 				_ = wire.Write(conn, api.Refused(refusal))

@@ -105,6 +105,14 @@ func open(dir string) (*cluster, error) {
 	return c, nil
 }
 
+// checkOwner passes root too, who can enter any directory.
+func (c *cluster) checkOwner() error {
+	if _, err := os.ReadDir(c.path("private")); err != nil {
+		return fmt.Errorf("only %s, who started the cluster, can see or control its daemons: %w", c.Owner, err)
+	}
+	return nil
+}
+
 func (c *cluster) saveManifest() error {
 	text, err := json.MarshalIndent(c.manifest, "", "  ")
 	if err != nil {

@@ -45,8 +45,7 @@ func run(verb string, args []string) (int, error) {
 	case "env":
 		return withCluster(newFlags("env [--dir DIR]", `Prints what a shell needs to use the cluster: eval "$(basalt env)".`), args, envVerb)
 	case "down":
-		flags := newFlags("down [--dir DIR]", "Stops the daemons and keeps the state. Jobs that are running go on.")
-		return withCluster(flags, args, func(c *cluster) (int, error) { return 0, c.down() })
+		return withCluster(newFlags("down [--dir DIR]", "Stops the daemons and keeps the state. Jobs that are running go on."), args, downVerb)
 	case "status":
 		return statusVerb(args)
 	case "check-config":
@@ -84,19 +83,36 @@ func parse(flags *flag.FlagSet, args []string, operands int) error {
 }
 
 func dirFlag(flags *flag.FlagSet) *string {
-	return flags.String("dir", "", "the cluster's `DIR` (default: that of $LSF_ENVDIR, else ~/.local/state/basalt, or /var/lib/basalt for root)")
+	dir := new(string)
+	flags.Func("dir", "the cluster's `DIR` (default: that of $LSF_ENVDIR, else ~/.local/state/basalt, or /var/lib/basalt for root)",
+		func(value string) error {
+			// An unset variable in a script must not select the default cluster.
+			if *dir = value; value == "" {
+				return errors.New("give a directory")
+			}
+			return nil
+		})
+	return dir
 }
 
 func (w *wishes) parse(flags *flag.FlagSet, args []string, operands int) error {
 	flags.StringVar(&w.conf, "conf", "", "use a copy of the LSF configuration in `DIR`, with an agent for each of its hosts")
 	flags.IntVar(&w.slots, "slots", 0, "give `N` job slots to each host that would have one for each CPU")
 	flags.IntVar(&w.controllers, "controllers", 0, "run `N` controllers: 1, 3 or 5")
+	hooks := flags.Bool("hooks", false, "not supported yet: run the programs that the configuration names")
+	cloud := flags.Bool("cloud", false, "not supported yet: call the clouds that the configuration names")
 	var refused error
 	if err := parse(flags, args, operands); err != nil {
 		return err
 	}
 	flags.Visit(func(f *flag.Flag) {
 		switch {
+		case *hooks:
+			refused = errors.New("--hooks is not supported yet: no elim, pre-exec, mail program or plug-in is ever run")
+		case *cloud:
+			refused = errors.New("--cloud is not supported yet: there is no resource connector")
+		case f.Name == "conf" && w.conf == "":
+			refused = errors.New("--conf is empty: give a directory")
 		case f.Name == "slots" && (w.slots < 1 || w.slots > maxSlots):
 			refused = fmt.Errorf("--slots %d: give a number from 1 to %d", w.slots, maxSlots)
 		case f.Name == "controllers" && !slices.Contains([]int{1, 3, 5}, w.controllers):
@@ -161,12 +177,19 @@ func envVerb(c *cluster) (int, error) {
 	return 0, nil
 }
 
+func downVerb(c *cluster) (int, error) {
+	if err := c.checkOwner(); err != nil {
+		return 0, err
+	}
+	return 0, c.down()
+}
+
 func statusVerb(args []string) (int, error) {
 	flags := newFlags("status [--dir DIR] [--json]", "Shows the daemons and their health. The exit status is 3 if none is running.")
 	asJSON := flags.Bool("json", false, "print JSON")
 	return withCluster(flags, args, func(c *cluster) (status int, err error) {
-		if _, err := os.ReadDir(c.path("private")); err != nil {
-			return 0, fmt.Errorf("only %s, who started the cluster, can see its daemons: %w", c.Owner, err)
+		if err := c.checkOwner(); err != nil {
+			return 0, err
 		}
 		s := c.status()
 		if len(s.Daemons) == 0 {

@@ -15,8 +15,10 @@ import (
 
 	"basalt/internal/agent"
 	"basalt/internal/cli"
+	"basalt/internal/client"
 	"basalt/internal/confdir"
 	"basalt/internal/lsf/config"
+	"basalt/internal/lsf/lsfconf"
 	"basalt/internal/trust"
 )
 
@@ -29,8 +31,12 @@ type wishes struct {
 
 // claim makes the directory of a new cluster. It refuses one that holds anything but an earlier attempt.
 func (c *cluster) claim() error {
-	if entries, _ := os.ReadDir(c.dir); len(entries) > 0 && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.Name() == "private"
+	if strings.ContainsAny(c.dir, ":\"\n") {
+		return fmt.Errorf("%q cannot be named in PATH and lsf.conf: give a directory with no colon, double quote or line break", c.dir)
+	}
+	entries, _ := os.ReadDir(c.dir)
+	if _, err := os.Stat(c.lockPath(adminLock)); err != nil && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.Name() != "private" && entry.Name() != "lost+found"
 	}) {
 		return fmt.Errorf("%s holds other files: give a cluster a new or empty directory", c.dir)
 	}
@@ -70,12 +76,26 @@ func (c *cluster) amend(w wishes) (changed bool, err error) {
 	}
 	if w.conf != "" {
 		changed, err = true, c.installConfig(w.conf)
+	} else if !c.namesOwnSocket() {
+		changed, err = true, c.installConfig(c.confDir())
 	}
 	if err == nil && w.slots != 0 && w.slots != c.Slots {
 		c.Slots = w.slots
 		changed, err = true, c.saveManifest()
 	}
 	return changed, err
+}
+
+// namesOwnSocket is false after lsf.conf has been replaced, or the directory moved. In a copy, commands would reach
+// the original.
+func (c *cluster) namesOwnSocket() bool {
+	connection, err := client.Open(c.confDir())
+	if err != nil {
+		return false
+	}
+	named, namedErr := os.Stat(filepath.Dir(connection.Conf.Get(lsfconf.Socket)))
+	own, ownErr := os.Stat(c.dir)
+	return namedErr == nil && ownErr == nil && os.SameFile(named, own)
 }
 
 // installConfig copies a site's files, or generates the configuration if source is empty.

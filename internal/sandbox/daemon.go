@@ -9,9 +9,11 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 
 	"basalt/internal/controller"
 	"basalt/internal/keeper"
@@ -23,6 +25,7 @@ func daemon(args []string) error {
 	if len(args) != 2 {
 		return errors.New(`"basalt up" starts the daemons`)
 	}
+	closeInheritedFiles()
 	self := process(args[1])
 	lock, err := (&cluster{dir: args[0]}).lock(self, syscall.F_SETLK)
 	if errors.Is(err, errLocked) {
@@ -44,24 +47,34 @@ func daemon(args []string) error {
 		err = c.serve(ctx, self)
 	}
 	select {
-	case <-orphaned:
-		if self == c.agentsHome() {
-			err = errors.Join(err, c.destroy())
-		}
+	case ownership := <-orphaned:
+		defer ownership.Close()
+		err = errors.Join(err, c.destroy())
 	default:
 	}
 	return err
 }
 
-// whenOrphaned calls stop, and closes the channel, if "basalt sandbox" is killed before it can clean up.
-func (c *cluster) whenOrphaned(stop func()) <-chan struct{} {
-	orphaned := make(chan struct{})
+// closeInheritedFiles lets go of what the caller of "basalt up" had open. Else a pipe or a lock of theirs would last
+// as long as the cluster, and reach every user's jobs.
+func closeInheritedFiles() {
+	descriptors, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range descriptors {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > unix.Stderr && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			_ = unix.Close(fd)
+		}
+	}
+}
+
+// whenOrphaned calls stop if "basalt sandbox" is killed before it can clean up. Its lock, and with it that duty,
+// passes to one of the processes that are left, through the channel.
+func (c *cluster) whenOrphaned(stop func()) <-chan *os.File {
+	orphaned := make(chan *os.File, 1)
 	if c.Throwaway {
 		go func() {
-			if lock, err := c.lock(ownerLock, syscall.F_SETLKW); err == nil {
-				_ = lock.Close()
-			}
-			close(orphaned)
+			ownership, _ := c.lock(ownerLock, syscall.F_SETLKW)
+			orphaned <- ownership
 			stop()
 		}()
 	}

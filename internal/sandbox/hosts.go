@@ -21,7 +21,10 @@ import (
 	"basalt/internal/trust"
 )
 
-const tokenLife = time.Minute
+const (
+	tokenLife      = time.Minute
+	identitySuffix = ".pem"
+)
 
 // fleet is the agents of all the configured hosts, in one process.
 type fleet struct {
@@ -56,29 +59,53 @@ func (c *cluster) runAgents(ctx context.Context, authority *trust.Authority, loc
 	if err := errors.Join(keeperErr, machineErr, listenErr); err != nil {
 		return err
 	}
-	submitter, err := f.start()
-	if err != nil {
+	if err := f.start(); err != nil {
 		return err
 	}
-	submitter.ServeCommands(ctx, listener)
+	agent.ServeCommands(ctx, listener, f.submitter)
 	f.running.Wait()
 	return nil
 }
 
-// start returns the agent of the host from which commands come.
-func (f *fleet) start() (*agent.Agent, error) {
+// submitter is the agent of the host from which commands come.
+func (f *fleet) submitter() *agent.Agent {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.agents[f.config.Master().Name]
+}
+
+func (f *fleet) start() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := f.load(); err != nil {
 		// Files that are being edited must not keep the cluster from starting.
 		slog.Warn("using the last configuration that loaded", "cause", err)
 		if f.config, err = f.lastGoodConfig(); err != nil {
-			return nil, err
+			return err
 		}
 		f.slots = f.Slots
 	}
 	f.startAgents()
-	return f.agents[f.config.Master().Name], nil
+	// A host that has left the files may still be in the controller's configuration, or have jobs running.
+	for _, name := range f.formerHosts() {
+		f.startAgent(name)
+	}
+	return nil
+}
+
+// formerHosts are all that have ever had an agent.
+func (f *fleet) formerHosts() (names []string) {
+	if !f.Imported {
+		names = append(names, f.Host)
+	}
+	identities, _ := os.ReadDir(f.path("private", "hosts"))
+	for _, file := range identities {
+		escaped, isIdentity := strings.CutSuffix(file.Name(), identitySuffix)
+		if name, err := url.PathUnescape(escaped); isIdentity && err == nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (f *fleet) load() error {
@@ -95,17 +122,21 @@ func (f *fleet) load() error {
 
 func (f *fleet) startAgents() {
 	for _, host := range f.config.Hosts {
-		if f.agents[host.Name] != nil {
-			continue
-		}
-		a := agent.New(agent.Options{
-			Host: host.Name, Connect: f.connector(host.Name), Keeper: f.keeper, Accounts: f.accounts,
-			Describe: func(reconfiguration uint64) *api.HostFacts { return f.describe(host.Name, reconfiguration) },
-			NewMeter: f.meter(host.Name), Environment: f.variables(),
-		})
-		f.agents[host.Name] = a
-		f.running.Go(func() { a.Run(f.ctx) })
+		f.startAgent(host.Name)
 	}
+}
+
+func (f *fleet) startAgent(host string) {
+	if f.agents[host] != nil {
+		return
+	}
+	a := agent.New(agent.Options{
+		Host: host, Connect: f.connector(host), Keeper: f.keeper, Accounts: f.accounts,
+		Describe: func(reconfiguration uint64) *api.HostFacts { return f.describe(host, reconfiguration) },
+		NewMeter: f.meter(host), Environment: f.variables(),
+	})
+	f.agents[host] = a
+	f.running.Go(func() { a.Run(f.ctx) })
 }
 
 // isThisMachine is false for a host that this machine only plays.
@@ -171,7 +202,7 @@ func (f *fleet) connector(host string) func(context.Context) (agent.Uplink, erro
 
 // identity has a new host join with a token, as a separate machine does.
 func (f *fleet) identity(ctx context.Context, host, address string) (*trust.Identity, error) {
-	path := f.path("private", "hosts", url.PathEscape(host)+".pem")
+	path := f.path("private", "hosts", url.PathEscape(host)+identitySuffix)
 	identity, err := trust.LoadIdentity(path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return identity, err

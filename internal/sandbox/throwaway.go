@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -25,7 +26,12 @@ const (
 // throwaway runs a command beside a cluster that ends with it, and returns the command's status.
 func throwaway(w wishes, argv []string) (status int, err error) {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	for _, ending := range []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP} {
+		// One that is ignored, as under nohup, stays so for the command too.
+		if !signal.Ignored(ending) {
+			signal.Notify(signals, ending)
+		}
+	}
 	c := &cluster{manifest: manifest{Throwaway: true}}
 	if c.dir, err = os.MkdirTemp("", "basalt-"); err != nil {
 		return 1, err
@@ -33,7 +39,11 @@ func throwaway(w wishes, argv []string) (status int, err error) {
 	if c.dir, err = filepath.Abs(c.dir); err != nil {
 		return 1, err
 	}
-	defer func() { err = errors.Join(err, c.destroy()) }()
+	var ownership *os.File
+	defer func() {
+		err = errors.Join(err, c.destroy())
+		_ = ownership.Close()
+	}()
 	if err := c.claim(); err != nil {
 		return 1, err
 	}
@@ -42,7 +52,7 @@ func throwaway(w wishes, argv []string) (status int, err error) {
 			return 1, err
 		}
 	}
-	if heldByOwner, err = c.lock(ownerLock, syscall.F_SETLK); err != nil {
+	if ownership, err = c.lock(ownerLock, syscall.F_SETLK); err != nil {
 		return 1, err
 	}
 	if err := c.up(w); err != nil {
@@ -57,9 +67,6 @@ func throwaway(w wishes, argv []string) (status int, err error) {
 	return c.runInside(argv, signals)
 }
 
-// heldByOwner keeps the lock until the process ends, however it ends.
-var heldByOwner *os.File
-
 func (c *cluster) runInside(argv []string, signals <-chan os.Signal) (int, error) {
 	for _, variable := range append(c.variables(), "PATH="+c.binDir()+":"+os.Getenv("PATH")) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -69,6 +76,10 @@ func (c *cluster) runInside(argv []string, signals <-chan os.Signal) (int, error
 	}
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	// SIGKILL cannot be passed on, so the kernel does it, when the thread that started the command ends.
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	if err := command.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return statusNotFound, err
 	} else if err != nil {

@@ -24,10 +24,8 @@ const (
 func (c *cluster) up(w wishes) error {
 	// A cluster of root's serves every user, so they must be able to read its files whatever root's umask is.
 	defer syscall.Umask(syscall.Umask(0o022))
-	if _, err := open(c.dir); errors.Is(err, errNoCluster) {
-		if err := c.claim(); err != nil {
-			return err
-		}
+	if err := c.enter(); err != nil {
+		return err
 	}
 	lock, err := c.lock(adminLock, syscall.F_SETLKW)
 	if err != nil {
@@ -46,6 +44,22 @@ func (c *cluster) up(w wishes) error {
 		fmt.Fprintf(os.Stderr, "basalt: the cluster keeps its old configuration, as the files do not load:\n%s\n", strings.Join(faults, "\n"))
 	}
 	return errors.Join(err, c.start())
+}
+
+// enter refuses another user's cluster even to root, whose daemons would serve everyone from files that the owner
+// can change, and leave files that the owner cannot.
+func (c *cluster) enter() error {
+	existing, err := open(c.dir)
+	if errors.Is(err, errNoCluster) {
+		return c.claim()
+	} else if err != nil {
+		return err
+	}
+	private, err := os.Stat(c.path("private"))
+	if err == nil && int(private.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+		return fmt.Errorf("only %s, who made the cluster in %s, can start it", existing.Owner, c.dir)
+	}
+	return err
 }
 
 // prepare reports whether the files are to be read again: after a change, or, as in LSF, after a full stop.
