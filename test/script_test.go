@@ -20,6 +20,9 @@ var update = flag.Bool("update", false, "rewrite the files that scripts compare 
 //	until PATTERN COMMAND...   run COMMAND until its standard output matches
 //	status N COMMAND...        run COMMAND, which must exit with N
 //	crash leader|follower|agent   kill that daemon with SIGKILL; "exec basalt up" starts it again
+//	use DIR                    use the cluster that "basalt up" made in DIR, and kill it when the script ends
+//	vacant DIR                 wait until DIR is empty, and no process has it as its TMPDIR
+//	users NAME...              skip the script unless it can act as these users; "exec as-user NAME COMMAND..." does
 //
 // $EXAMPLES is the examples directory, and the condition [root] holds for the superuser.
 func TestScripts(t *testing.T) {
@@ -33,7 +36,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", binDir+":"+env.Getenv("PATH"))
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("EXAMPLES", examples)
-			env.Values[scriptKey{}] = &script{initialEnv: env.Vars}
+			env.Values[scriptKey{}] = &script{t: env.T(), initialEnv: env.Vars}
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
@@ -47,6 +50,9 @@ func TestScripts(t *testing.T) {
 			"until":   command(2, untilCommand),
 			"status":  command(2, statusCommand),
 			"crash":   command(1, crashCommand),
+			"use":     command(1, useCommand),
+			"vacant":  command(1, vacantCommand),
+			"users":   command(1, usersCommand),
 		},
 	})
 }
@@ -54,6 +60,7 @@ func TestScripts(t *testing.T) {
 type scriptKey struct{}
 
 type script struct {
+	t          testscript.T
 	initialEnv []string
 	sandbox    *sandbox
 }
@@ -71,8 +78,12 @@ func sandboxCommand(ts *testscript.TestScript, s *script, options []string) {
 	started, err := startSandbox(ts.Getenv("WORK"), s.initialEnv, options)
 	ts.Check(err)
 	ts.Defer(func() { _ = started.close() })
-	s.sandbox = started
-	for _, variable := range started.env {
+	s.enter(ts, started)
+}
+
+func (s *script) enter(ts *testscript.TestScript, cluster *sandbox) {
+	s.sandbox = cluster
+	for _, variable := range cluster.env {
 		if name, value, _ := strings.Cut(variable, "="); name == "PATH" || strings.HasPrefix(name, "LSF_") {
 			ts.Setenv(name, value)
 		}
@@ -98,4 +109,22 @@ func statusCommand(ts *testscript.TestScript, _ *script, args []string) {
 
 func crashCommand(ts *testscript.TestScript, s *script, args []string) {
 	ts.Check(s.sandbox.crash(args[0]))
+}
+
+func useCommand(ts *testscript.TestScript, s *script, args []string) {
+	work := ts.Getenv("WORK")
+	ts.Defer(func() { killAllWith("WORK=" + work) })
+	ts.Check(ts.Exec("sh", "-c", `exports=$(basalt env --dir "$0") && eval "$exports" && env -0 > .env`, args[0]))
+	s.enter(ts, &sandbox{dir: work, env: strings.FieldsFunc(ts.ReadFile(".env"), func(r rune) bool { return r == 0 })})
+}
+
+func vacantCommand(ts *testscript.TestScript, _ *script, args []string) {
+	dir := ts.MkAbs(args[0])
+	ts.Check(eventually(func() error {
+		entries, err := os.ReadDir(dir)
+		if pids := processesWith("TMPDIR=" + dir); len(entries) > 0 || len(pids) > 0 {
+			return fmt.Errorf("left behind: files %v, processes %v", entries, pids)
+		}
+		return err
+	}))
 }
