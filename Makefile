@@ -1,8 +1,9 @@
 GO ?= go
+PYTHON ?= python3
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := v2.15.0
 
-.PHONY: build demo test lint generate bench clean
+.PHONY: build demo test test-clients lint generate bench clean
 
 # Static binaries start faster, and run on any Linux.
 build:
@@ -14,6 +15,10 @@ demo: build
 
 test:
 	$(GO) test ./...
+
+# Real programs that drive LSF. PYTHON needs dask-jobqueue.
+test-clients: build
+	bin/basalt sandbox --slots 2 -- $(PYTHON) test/clients/dask_cluster.py
 
 lint: $(TOOLS)/golangci-lint
 	$(GO) vet ./...
