@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -44,6 +45,7 @@ func daemon(args []string) error {
 	if self == keeperProcess {
 		err = keeper.Serve(ctx, c.keeperDir())
 	} else {
+		go whenRemoved(lock, stop)
 		err = c.serve(ctx, self)
 	}
 	select {
@@ -79,6 +81,16 @@ func (c *cluster) whenOrphaned(stop func()) <-chan *os.File {
 		}()
 	}
 	return orphaned
+}
+
+// whenRemoved calls stop if the cluster's directory is deleted, after which "basalt down" could not find this process.
+func whenRemoved(lock *os.File, stop func()) {
+	for range time.Tick(time.Second) {
+		if info, err := lock.Stat(); err == nil && info.Sys().(*syscall.Stat_t).Nlink == 0 {
+			stop()
+			return
+		}
+	}
 }
 
 func (c *cluster) serve(ctx context.Context, self process) error {
