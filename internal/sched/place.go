@@ -37,6 +37,9 @@ func (f *fitter) alike(hosts []*cluster.Host) [][]*cluster.Host {
 	var unknown []*cluster.Host
 	places := make(map[string]int)
 	for _, host := range hosts {
+		if room, _ := f.room(host); room == 0 {
+			continue
+		}
 		key, known := f.sameKey(host)
 		if !known {
 			unknown = append(unknown, host)

@@ -3,7 +3,6 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
 	wal "github.com/hashicorp/raft-wal"
+	"github.com/hashicorp/raft-wal/metadb"
 
 	"basalt/api"
 	"basalt/internal/cluster"
@@ -26,9 +26,9 @@ const (
 	segmentBytes    = 16 << 20
 	cachedEntries   = 256
 	keptSnapshots   = 2
-	// defaultSnapshotEvery bounds the log that a restart has to replay.
-	defaultSnapshotEvery = 8192
-	snapshotCheck        = 2 * time.Second
+	// snapshotEvery bounds the entries that a restart has to replay.
+	snapshotEvery = 8192
+	snapshotCheck = 2 * time.Second
 )
 
 // Options describe one member of the group.
@@ -39,14 +39,13 @@ type Options struct {
 	Members []string
 	Network raft.StreamLayer
 	Log     io.Writer
-	// SnapshotEvery is a number of entries. Zero is the default.
-	SnapshotEvery uint64
 }
 
 // Store is one controller's copy of the log, and the state that its committed entries give.
 type Store struct {
 	raft      *raft.Raft
 	wal       *wal.WAL
+	walIndex  metadb.BoltMetaDB // ours to close, as the log leaves it open
 	transport *raft.NetworkTransport
 	machine   *machine
 }
@@ -59,12 +58,13 @@ func Open(o Options) (_ *Store, err error) {
 		return nil, err
 	}
 	s := &Store{machine: newMachine()}
-	if s.wal, err = wal.Open(logDir, wal.WithSegmentSize(segmentBytes), wal.WithLogger(logger)); err != nil {
+	s.wal, err = wal.Open(logDir, wal.WithSegmentSize(segmentBytes), wal.WithMetaStore(&s.walIndex), wal.WithLogger(logger))
+	if err != nil {
 		return nil, fmt.Errorf("opening the log in %s: %w", logDir, err)
 	}
 	s.transport = raft.NewNetworkTransportWithLogger(o.Network, peerConnections, peerTimeout, logger)
 	if err := s.join(o, logger); err != nil {
-		return nil, errors.Join(err, s.transport.Close(), s.wal.Close())
+		return nil, errors.Join(err, s.transport.Close(), s.wal.Close(), s.walIndex.Close())
 	}
 	return s, nil
 }
@@ -78,7 +78,7 @@ func (s *Store) join(o Options, logger hclog.Logger) error {
 	settings.LocalID, settings.Logger, settings.NoLegacyTelemetry = raft.ServerID(o.Self), logger, true
 	settings.HeartbeatTimeout, settings.ElectionTimeout = electionTimeout+time.Millisecond, electionTimeout+time.Millisecond
 	settings.LeaderLeaseTimeout = electionTimeout
-	settings.SnapshotInterval, settings.SnapshotThreshold = snapshotCheck, cmp.Or(o.SnapshotEvery, defaultSnapshotEvery)
+	settings.SnapshotInterval, settings.SnapshotThreshold = snapshotCheck, snapshotEvery
 	settings.TrailingLogs = settings.SnapshotThreshold
 	if err := s.found(o.Members, snapshots); err != nil {
 		return err
@@ -120,7 +120,7 @@ func (s *Store) found(members []string, snapshots raft.SnapshotStore) error {
 // Close stops the member.
 func (s *Store) Close() error {
 	// The transport goes first, so that Raft does not wait out calls to members that are gone.
-	return errors.Join(s.transport.Close(), s.raft.Shutdown().Error(), s.wal.Close())
+	return errors.Join(s.transport.Close(), s.raft.Shutdown().Error(), s.wal.Close(), s.walIndex.Close())
 }
 
 // LeadershipChanges signals when Leads may have changed.

@@ -1,0 +1,182 @@
+package sched
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/lsf"
+	"basalt/internal/lsf/config"
+)
+
+// The hosts have as many slots as their names say, and 1000 MB for each.
+var hostSlots = []struct {
+	name  string
+	slots int
+}{{"a2", 2}, {"b4", 4}, {"c4", 4}, {"d8", 8}}
+
+func testFiles(highPriority int) []config.File {
+	return []config.File{
+		{Name: "lsf.conf", Text: "LSF_UNIT_FOR_LIMITS=MB\nLSB_ENABLE_HPC_ALLOCATION=Y\n"},
+		{Name: "lsf.shared", Text: `Begin Cluster
+ClusterName
+test
+End Cluster
+Begin HostType
+TYPENAME
+LINUX
+End HostType
+Begin HostModel
+MODELNAME CPUFACTOR ARCHITECTURE
+slow 1 ()
+fast 2 ()
+End HostModel
+Begin Resource
+RESOURCENAME TYPE INTERVAL INCREASING DESCRIPTION
+ib Boolean () () (fabric)
+old Boolean () () (old)
+lic Numeric () N (licences)
+End Resource
+`},
+		{Name: "lsf.cluster.test", Text: `Begin Host
+HOSTNAME model type server RESOURCES
+a2 slow LINUX 1 (old)
+b4 slow LINUX 1 (ib)
+c4 fast LINUX 1 (ib)
+d8 fast LINUX 1 ()
+End Host
+Begin ResourceMap
+RESOURCENAME LOCATION
+lic (3@[all])
+End ResourceMap
+`},
+		{Name: "lsb.hosts", Text: "Begin Host\nHOST_NAME MXJ\ndefault !\nEnd Host\n"},
+		{Name: "lsb.params", Text: "Begin Parameters\nDEFAULT_QUEUE=low\nABS_RUNLIMIT=Y\nEnd Parameters\n"},
+		{Name: "lsb.queues", Text: fmt.Sprintf(`Begin Queue
+QUEUE_NAME=low
+PRIORITY=10
+EXCLUSIVE=Y
+End Queue
+Begin Queue
+QUEUE_NAME=high
+PRIORITY=%d
+EXCLUSIVE=Y
+HOSTS=all ~a2
+End Queue
+`, highPriority)},
+	}
+}
+
+// world is a cluster in virtual time, and the Journal of its scheduler.
+type world struct {
+	t         rapid.TB
+	state     *cluster.State
+	scheduler *Scheduler
+	now       cluster.Time
+	log       []*api.Entry // an event each
+}
+
+func newWorld(t rapid.TB) *world {
+	w := &world{t: t, state: cluster.New(), now: 1}
+	w.Record(cluster.Configured(testFiles(20)))
+	for _, host := range hostSlots {
+		facts := &api.HostFacts{Cpus: uint32(host.slots), MemoryBytes: int64(host.slots) * 1000 * int64(lsf.MB)}
+		w.Record(&api.Event{Kind: &api.Event_HostDescribed{HostDescribed: &api.HostDescribed{Host: host.name, Facts: facts}}})
+		w.connect(host.name)
+	}
+	w.scheduler = New(w.state, w.now)
+	return w
+}
+
+func (w *world) connect(host string) {
+	w.state.ReportLoad(host, &api.Load{Mem: lsf.Bytes(w.state.Facts(host).MemoryBytes).Megabytes()})
+}
+
+func (w *world) Record(event *api.Event) {
+	w.t.Helper()
+	if err := w.state.Apply(event, w.now); err != nil {
+		w.t.Fatalf("%v", err)
+	}
+	w.log = append(w.log, &api.Entry{Time: int64(w.now), Events: []*api.Event{event}})
+}
+
+func (w *world) Changes() cluster.Changes { return w.state.TakeChanges() }
+func (w *world) Full() bool               { return false }
+func (w *world) schedule()                { w.scheduler.Run(w, w.now) }
+
+func (w *world) trySubmit(spec *api.JobSpec) (*cluster.Job, error) {
+	admission, err := Admit(w.state, Application{Spec: spec, User: config.Person{Name: "ann"}, Host: "a2", Time: w.now})
+	if err != nil {
+		return nil, err
+	}
+	submitted := &api.Submitted{
+		Job: admission.Job, RequestKey: fmt.Append(nil, admission.Job.Id),
+		Environment: w.state.Abridge(cluster.Digest(fmt.Append(nil, "N=", admission.Job.Id%2))),
+	}
+	w.Record(&api.Event{Kind: &api.Event_Submitted{Submitted: submitted}})
+	job, _ := w.state.Job(lsf.JobID(admission.Job.Id))
+	return job, nil
+}
+
+// submit schedules too.
+func (w *world) submit(spec *api.JobSpec) lsf.JobID {
+	w.t.Helper()
+	job, err := w.trySubmit(spec)
+	if err != nil {
+		w.t.Fatalf("%v", asRefusal(err).Details)
+	}
+	w.schedule()
+	return job.ID()
+}
+
+func (w *world) job(id lsf.JobID) *cluster.Job {
+	job, _ := w.state.Job(id)
+	return job
+}
+
+func (w *world) end(id lsf.JobID, position cluster.Position, state api.JobState, code int32) {
+	outcome := &api.Outcome{FinishTime: int64(w.now), ExitCode: &code}
+	w.Record(&api.Event{Kind: &api.Event_Ended{Ended: &api.Ended{
+		Job: uint64(id), Position: uint32(position), State: state, Outcome: outcome,
+	}}})
+}
+
+func (w *world) move(id lsf.JobID, span cluster.Span, from, to api.JobState) {
+	w.Record(&api.Event{Kind: &api.Event_Moved{Moved: &api.Moved{
+		Elements: span.Of(id), From: []api.JobState{from}, To: to, Outcome: &api.Outcome{FinishTime: int64(w.now)},
+	}}})
+}
+
+func (w *world) runs() (runs []*cluster.ActiveRun) {
+	for _, host := range hostSlots {
+		runs = slices.AppendSeq(runs, w.state.RunsOn(host.name))
+	}
+	return runs
+}
+
+// describe gives where a job's first element runs, or why it waits.
+func (w *world) describe(id lsf.JobID) string {
+	element, _ := w.state.ElementAt(id, 0)
+	if element.State.Started() {
+		return strings.Join(element.Run.TaskHosts(true), " ")
+	}
+	words := []string{element.State.String()}
+	for _, reasons := range NewExplainer(w.state, w.now, true).Reasons(w.job(id), cluster.Only(0), element) {
+		for _, reason := range reasons {
+			words = append(words, strings.TrimSpace(reason.Text+" "+strings.Join(reason.Hosts, ",")))
+		}
+	}
+	return strings.Join(words, "; ")
+}
+
+func tasks(n uint32, requirement string, hosts ...string) *api.JobSpec {
+	return &api.JobSpec{MinTasks: n, MaxTasks: n, Requirements: []string{requirement}, Hosts: hosts}
+}
+
+func arrayOf(size uint32, dependency string) *api.JobSpec {
+	return &api.JobSpec{Array: []*api.IndexRange{{Start: 1, End: size, Step: 1}}, Dependency: dependency}
+}
