@@ -790,6 +790,8 @@ type ElementRecord struct {
 	Outcome *Outcome `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Why it is pending or suspended.
 	Reasons []*Reason `protobuf:"bytes,7,rep,name=reasons,proto3" json:"reasons,omitempty"`
+	// How much of its run it has spent suspended.
+	SuspendedMillis int64 `protobuf:"varint,8,opt,name=suspended_millis,json=suspendedMillis,proto3" json:"suspendedMillis,omitempty"`
 }
 
 func (x *ElementRecord) Reset() {
@@ -845,6 +847,13 @@ func (x *ElementRecord) GetReasons() []*Reason {
 		return x.Reasons
 	}
 	return nil
+}
+
+func (x *ElementRecord) GetSuspendedMillis() int64 {
+	if x != nil {
+		return x.SuspendedMillis
+	}
+	return 0
 }
 
 type Reason struct {
@@ -2044,6 +2053,9 @@ func (this *ElementRecord) EqualVT(that *ElementRecord) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Reasons, that.Reasons, func() *Reason { return &Reason{} }) {
+		return false
+	}
+	if this.SuspendedMillis != that.SuspendedMillis {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -3391,6 +3403,11 @@ func (m *ElementRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.SuspendedMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.SuspendedMillis))
+		i--
+		dAtA[i] = 0x40
+	}
 	if len(m.Reasons) > 0 {
 		for iNdEx := len(m.Reasons) - 1; iNdEx >= 0; iNdEx-- {
 			size, err := m.Reasons[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
@@ -4641,6 +4658,7 @@ func (m *ElementRecord) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.SuspendedMillis)
 	n += len(m.unknownFields)
 	return n
 }
@@ -6179,6 +6197,15 @@ func (m *ElementRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SuspendedMillis", wireType)
+			}
+			m.SuspendedMillis = 0
+			m.SuspendedMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -808,6 +808,8 @@ type SavedElements struct {
 	HasRun          bool      `protobuf:"varint,8,opt,name=has_run,json=hasRun,proto3" json:"hasRun,omitempty"`
 	// When the controller learnt that the whole job had ended, if it has.
 	JobFinishTime int64 `protobuf:"varint,9,opt,name=job_finish_time,json=jobFinishTime,proto3" json:"jobFinishTime,omitempty"`
+	// Milliseconds spent suspended in this run, less the time at which a suspension that still lasts began.
+	Suspension int64 `protobuf:"zigzag64,10,opt,name=suspension,proto3" json:"suspension,omitempty"`
 }
 
 func (x *SavedElements) Reset() {
@@ -875,6 +877,13 @@ func (x *SavedElements) GetHasRun() bool {
 func (x *SavedElements) GetJobFinishTime() int64 {
 	if x != nil {
 		return x.JobFinishTime
+	}
+	return 0
+}
+
+func (x *SavedElements) GetSuspension() int64 {
+	if x != nil {
+		return x.Suspension
 	}
 	return 0
 }
@@ -1580,6 +1589,9 @@ func (this *SavedElements) EqualVT(that *SavedElements) bool {
 		return false
 	}
 	if this.JobFinishTime != that.JobFinishTime {
+		return false
+	}
+	if this.Suspension != that.Suspension {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2861,6 +2873,11 @@ func (m *SavedElements) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Suspension != 0 {
+		i = protobuf_go_lite.EncodeZigzag64(dAtA, i, m.Suspension)
+		i--
+		dAtA[i] = 0x50
+	}
 	if m.JobFinishTime != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.JobFinishTime))
 		i--
@@ -3446,6 +3463,7 @@ func (m *SavedElements) SizeVT() (n int) {
 	}
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.HasRun)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.JobFinishTime)
+	n += protobuf_go_lite.SizeZigzagNonZero(1, m.Suspension)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5239,6 +5257,18 @@ func (m *SavedElements) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspension", wireType)
+			}
+			var v int64
+			var _v64 int64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeSint64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = int64(_v64)
+			m.Suspension = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -119,7 +119,7 @@ func (s *State) move(event *api.Moved, now Time) error {
 		if !slices.Contains(event.From, old.State) {
 			return old
 		}
-		next := old.becomes(event.To, event.Outcome)
+		next := old.becomes(event.To, event.Outcome, now)
 		next.ByAdministrator = event.ByAdministrator
 		return next
 	})
@@ -147,19 +147,22 @@ func (s *State) end(event *api.Ended, now Time) error {
 	if host := old.Run.Shares[0].Host; event.AvoidHost && !slices.Contains(job.AvoidedHosts, host) {
 		job.AvoidedHosts = append(slices.Clip(job.AvoidedHosts), host)
 	}
-	next := old.becomes(event.State, event.Outcome)
+	next := old.becomes(event.State, event.Outcome, now)
 	next.Restarted = event.Restart
 	s.change(job, Only(position), old, next, now)
 	return nil
 }
 
 // becomes keeps only what still matters in the new state, so that elements that return to waiting are alike again.
-func (e Element) becomes(state api.JobState, outcome *api.Outcome) Element {
+func (e Element) becomes(state api.JobState, outcome *api.Outcome, now Time) Element {
+	e.suspension = Time(e.Suspended(now).Milliseconds())
 	switch {
 	case state.Finished():
-		return Element{State: state, HasRun: e.HasRun, Run: e.Run, Outcome: outcome}
+		return Element{State: state, HasRun: e.HasRun, Run: e.Run, Outcome: outcome, suspension: e.suspension}
 	case state.Waiting():
 		return Element{State: state, HasRun: e.HasRun, Restarted: e.Restarted}
+	case state != api.JobState_RUN:
+		e.suspension -= now
 	}
 	e.State = state
 	return e

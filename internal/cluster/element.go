@@ -42,7 +42,7 @@ func (s *State) changeEach(elements *api.Elements, now Time, next func(Element) 
 // change is the one place where elements change, and so where every count and index follows them.
 func (s *State) change(job *Job, span Span, old, next Element, now Time) {
 	s.elements.Set(job.ID(), span, next)
-	s.changes.Elements = append(s.changes.Elements, ElementChange{job.ID(), span})
+	s.changes.add(job.ID(), span)
 	if old.State == next.State {
 		return
 	}

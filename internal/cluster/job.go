@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"basalt/api"
 	"basalt/internal/lsf"
@@ -45,6 +46,16 @@ type Element struct {
 	Run             *api.Run
 	Doom            *api.Doom // set while it is being killed
 	Outcome         *api.Outcome
+	// suspension is the milliseconds that its run has spent suspended, less the start time of a suspension that lasts.
+	suspension Time
+}
+
+// Suspended is how much of its run the element has spent suspended.
+func (e Element) Suspended(now Time) time.Duration {
+	if e.State.Started() && e.State != api.JobState_RUN {
+		e.suspension += now
+	}
+	return time.Duration(max(e.suspension, 0)) * time.Millisecond
 }
 
 // Counts is a number for each state.

@@ -109,7 +109,20 @@ type Changes struct {
 	Reconfigured bool
 }
 
-// ElementChange names elements whose condition has changed.
+// nearby is the largest gap that a change is stretched over, so that one to every second element is still one.
+const nearby = 16
+
+func (c *Changes) add(job lsf.JobID, span Span) {
+	if n := len(c.Elements); n > 0 {
+		if last := &c.Elements[n-1]; last.Job == job && span.From >= last.Span.From && span.From <= last.Span.To+nearby {
+			last.Span.To = max(last.Span.To, span.To)
+			return
+		}
+	}
+	c.Elements = append(c.Elements, ElementChange{job, span})
+}
+
+// ElementChange names elements whose condition may have changed.
 type ElementChange struct {
 	Job  lsf.JobID
 	Span Span

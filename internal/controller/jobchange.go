@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"syscall"
+
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
@@ -28,6 +30,12 @@ func (c *jobChange) carryOut() {
 		c.move([]api.JobState{api.JobState_PEND}, api.JobState_PSUSP, nil)
 		c.move([]api.JobState{api.JobState_RUN, api.JobState_SSUSP}, api.JobState_USUSP, nil)
 	case api.Control_RESUME:
+		for element := range c.startedElements {
+			if element.State == api.JobState_RUN {
+				// Something other than bstop may have stopped it.
+				c.turn.signal(element, int32(syscall.SIGCONT), c.reason())
+			}
+		}
 		c.move([]api.JobState{api.JobState_PSUSP}, api.JobState_PEND, nil)
 		c.move([]api.JobState{api.JobState_USUSP}, api.JobState_RUN, nil)
 	case api.Control_REQUEUE:

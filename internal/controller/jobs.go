@@ -16,6 +16,7 @@ type listing struct {
 	*api.JobQuery
 	call      *call
 	filter    *filter
+	now       cluster.Time
 	explainer *sched.Explainer
 
 	part   *api.Response
@@ -32,9 +33,8 @@ func (c *call) listJobs(view *cluster.State, query *api.JobQuery) (*api.Response
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{
-		JobQuery: query, call: c, filter: f, explainer: sched.NewExplainer(view, now(), query.Details), part: new(api.Response),
-	}
+	l := &listing{JobQuery: query, call: c, filter: f, now: now(), part: new(api.Response)}
+	l.explainer = sched.NewExplainer(view, l.now, query.Details)
 	if len(query.Jobs) > 0 {
 		l.addNamed(view)
 	} else {
@@ -114,7 +114,10 @@ func (l *listing) addElements(job *cluster.Job, spans []cluster.Span, states []a
 }
 
 func (l *listing) addSpan(job *cluster.Job, span cluster.Span, element cluster.Element, reasons []*api.Reason) {
-	like := api.ElementRecord{State: element.State, Run: element.Run, Outcome: element.Outcome, Reasons: reasons}
+	like := api.ElementRecord{
+		State: element.State, Run: element.Run, Outcome: element.Outcome, Reasons: reasons,
+		SuspendedMillis: element.Suspended(l.now).Milliseconds(),
+	}
 	if element.State.Started() {
 		run, _ := l.filter.state.Run(element.Run.Shares[0].Host, cluster.RunID(element.Run.Id))
 		like.Usage, like.Whereabouts = run.Progress.GetUsage(), run.Progress.GetWhereabouts()

@@ -153,7 +153,11 @@ func (r *run) suspend() {
 }
 
 func (r *run) resume() {
-	if r.suspended && r.clockRuns() {
+	// The order is repeated for every running job whenever the agent reconnects.
+	if !r.suspended {
+		return
+	}
+	if r.clockRuns() {
 		r.resumed = time.Now()
 		r.deadline.Reset(r.allowance)
 	}

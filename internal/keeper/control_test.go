@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"basalt/api"
+	"basalt/internal/shell"
 )
 
 const byOwner = api.TermReason_TERM_OWNER
 
 // handler is a program that spins until the file "go" exists, and runs action on the signal.
 func handler(signal, action string) string {
-	return "sh -c " + quote("trap "+quote(action)+" "+signal+"; echo $$ >pid; until [ -e go ]; do :; done")
+	return "sh -c " + shell.Quote("trap "+shell.Quote(action)+" "+signal+"; echo $$ >pid; until [ -e go ]; do :; done")
 }
 
 const cleanUp = "sleep 0.1; echo clean >log; exit 9"
@@ -170,7 +171,7 @@ func TestRunLimit(t *testing.T) {
 func TestMemoryLimit(t *testing.T) {
 	s := newSite(t)
 	hog := func(duration string, enforce bool) *api.Launch {
-		job := s.job(quote(self(t)) + " " + hogRole + " " + duration)
+		job := s.job(shell.Quote(self(t)) + " " + hogRole + " " + duration)
 		job.Job.MemoryLimitBytes, job.Policy.EnforceMemoryLimit = hogBytes/2, enforce
 		return job
 	}

@@ -19,14 +19,21 @@ type jobReport struct {
 	whereabouts *api.Whereabouts
 	finishTime  int64
 	exitCode    int32
-	signal      int32
-	reason      api.TermReason
-	usage       *api.Usage
+	// failure is why the shell never started.
+	failure string
+	signal  int32
+	reason  api.TermReason
+	usage   *api.Usage
 }
 
 // report copies what it needs, since a delivery that was given up on may outlast the run.
 func (r *run) report(outcome *api.Outcome) jobReport {
+	var failure string
+	if outcome.ExitCode == nil {
+		failure = outcome.Detail
+	}
 	return jobReport{
+		failure:     failure,
 		launch:      r.launch,
 		host:        r.key.host,
 		whereabouts: r.whereabouts,
@@ -34,7 +41,7 @@ func (r *run) report(outcome *api.Outcome) jobReport {
 		exitCode:    outcome.GetExitCode(),
 		signal:      outcome.Signal,
 		reason:      outcome.Reason,
-		usage:       outcome.Usage,
+		usage:       cmp.Or(outcome.Usage, new(api.Usage)),
 	}
 }
 
@@ -95,6 +102,8 @@ func (j jobReport) writeStatus(text *strings.Builder) {
 	switch {
 	case j.succeeded():
 		text.WriteString("Successfully completed.\n\n")
+	case j.failure != "":
+		fmt.Fprintf(text, "Exited: %s.\n\n", j.failure)
 	case j.signal != 0:
 		fmt.Fprintf(text, "Exited with signal termination: %d.\n\n", j.signal)
 	default:

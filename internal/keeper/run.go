@@ -52,12 +52,17 @@ func (r *run) execute() *api.RunEnded {
 		return r.unstarted(err)
 	}
 	defer setup.releaseFiles()
+	r.output, r.remarks = setup.output, setup.remarks
+	r.whereabouts = &api.Whereabouts{Home: setup.user.account.Home, Cwd: setup.cwd, SpooledOutput: setup.output.spooledPath()}
 	ended, err := r.start(setup)
-	if err != nil {
-		go setup.abandon()
-		return r.unstarted(fmt.Errorf("cannot start %s: %w", shellPath, err))
-	}
 	closed := setup.closeInBackground()
+	if err != nil {
+		r.remark(err.Error())
+		failed := r.unstarted(err)
+		failed.Outcome.Whereabouts = &api.Whereabouts{Home: r.whereabouts.Home, Cwd: r.whereabouts.Cwd}
+		r.awaitDelivery(failed.Outcome, closed)
+		return failed
+	}
 
 	r.meter.start()
 	defer r.meter.timer.Stop()
@@ -121,13 +126,14 @@ func (r *run) unstarted(why error) *api.RunEnded {
 }
 
 func (r *run) start(s *setup) (<-chan exit, error) {
+	if s.stdinErr != nil {
+		return nil, s.stdinErr
+	}
 	leader, ended, err := r.keeper.reaper.start(s.jobFile.path, s.attributes(), int(r.launch.Nice))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot start %s: %w", shellPath, err)
 	}
 	r.session = session{leader: leader, census: &r.keeper.census}
-	r.output, r.remarks = s.output, s.remarks
-	r.whereabouts = &api.Whereabouts{Home: s.user.account.Home, Cwd: s.cwd, SpooledOutput: s.output.spooledPath()}
 	r.keeper.started(r.key, &api.JournalShell{
 		Pid: int32(leader), StartedByTicks: uint64(ticksSinceBoot()), Whereabouts: r.whereabouts,
 	})

@@ -30,9 +30,11 @@ type setup struct {
 	jobFile, script, hostFile *jobFile
 	cwd                       string
 	// stdin is nil for /dev/null.
-	stdin   *os.File
-	output  *output
-	remarks []string
+	stdin *os.File
+	// stdinErr keeps the shell from starting, but not the report from being written.
+	stdinErr error
+	output   *output
+	remarks  []string
 }
 
 // prepare may hang in the user's directories. It leaves nothing behind if it fails.
@@ -79,9 +81,7 @@ func (s *setup) openUserFiles() error {
 	if err := s.findCwd(); err != nil {
 		return err
 	}
-	if err := s.openStdin(); err != nil {
-		return err
-	}
+	s.stdinErr = s.openStdin()
 	// A run that was given up while it hung must not go on to overwrite what a later run has written.
 	if s.cancelled.Load() {
 		return errKilledBeforeStart
@@ -93,7 +93,7 @@ func (s *setup) openUserFiles() error {
 func (s *setup) findCwd() error {
 	spec := s.spec()
 	expanded := s.expandDirectory(spec.Cwd)
-	s.cwd = filepath.Clean(resolve(cmp.Or(spec.SubmitDir, s.user.account.Home, "/"), expanded))
+	s.cwd = filepath.Clean(resolve(cmp.Or(spec.SubmitDir, s.user.account.Home, "/"), s.expandHome(expanded)))
 	err := checkEnterable(s.cwd)
 	if err != nil && expanded != spec.Cwd {
 		if err = s.user.makeDirectories(s.cwd); err == nil {
@@ -134,8 +134,17 @@ func (s *setup) jobID() string { return strconv.FormatUint(s.launch.Job.GetId(),
 
 func (s *setup) index() string { return strconv.FormatUint(uint64(s.launch.Index), 10) }
 
+// expandHome reads the ~ that no shell has seen, as in a directive. Taken literally, it would make a directory
+// that is dangerous to remove.
+func (s *setup) expandHome(name string) string {
+	if name == "~" || strings.HasPrefix(name, "~/") {
+		return s.user.account.Home + name[1:]
+	}
+	return name
+}
+
 func (s *setup) expandFile(name string) string {
-	if !strings.Contains(name, "%") {
+	if name = s.expandHome(name); !strings.Contains(name, "%") {
 		return name
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(name, "%J", s.jobID()), "%I", s.index())

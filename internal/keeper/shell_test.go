@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"basalt/api"
+	"basalt/internal/shell"
 )
 
 func TestExitCodes(t *testing.T) {
@@ -146,7 +147,7 @@ func TestWorkingDirectory(t *testing.T) {
 
 func TestProgressAndUsage(t *testing.T) {
 	s := newSite(t)
-	job := s.job("echo $$ >shell; " + untilGo + "; " + quote(self(t)) + " " + hogRole + " 0s")
+	job := s.job("echo $$ >shell; " + untilGo + "; " + shell.Quote(self(t)) + " " + hogRole + " 0s")
 	s.start(job)
 	progress := s.awaitProgress(job)
 	if progress.Whereabouts.Cwd != s.work || len(progress.Usage.Pids) == 0 || progress.Usage.MemoryBytes == 0 {

@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"basalt/internal/shell"
 )
 
 // The wrapper is the script that a job's shell runs. The command runs in that same shell, so that it can wait for
@@ -38,6 +40,7 @@ const (
 umask %03o
 export LS_JOBPID=$$
 cd "$LS_EXECCWD" || exit
+unset OLDPWD
 # LSBATCH: User input
 eval %s
 basalt_status=$?
@@ -61,13 +64,11 @@ var wrapperTraps = sync.OnceValue(func() string {
 func shortName(signal unix.Signal) string { return strings.TrimPrefix(unix.SignalName(signal), "SIG") }
 
 func wrap(command string, umask fs.FileMode, notesDir string) []byte {
-	script := fmt.Appendf(make([]byte, 0, 1024+len(command)), wrapperFunction, quote(notesDir))
+	script := fmt.Appendf(make([]byte, 0, 1024+len(command)), wrapperFunction, shell.Quote(notesDir))
 	script = append(script, wrapperTraps()...)
 	// The blank keeps bash from taking a leading dash for an option of eval.
-	return fmt.Appendf(script, wrapperBody, uint32(umask), quote(" "+command))
+	return fmt.Appendf(script, wrapperBody, uint32(umask), shell.Quote(" "+command))
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // scriptCommand runs a script as the kernel would, but also from a file system that is mounted noexec.
 func scriptCommand(script []byte, path string) string {
@@ -77,9 +78,9 @@ func scriptCommand(script []byte, path string) string {
 		line = shellPath
 	}
 	if end := strings.IndexAny(line, " \t"); end >= 0 {
-		return quote(line[:end]) + " " + quote(strings.TrimLeft(line[end:], " \t")) + " " + quote(path)
+		return shell.Quote(line[:end]) + " " + shell.Quote(strings.TrimLeft(line[end:], " \t")) + " " + shell.Quote(path)
 	}
-	return quote(line) + " " + quote(path)
+	return shell.Quote(line) + " " + shell.Quote(path)
 }
 
 func (r *run) notePath(signal unix.Signal) string {

@@ -109,6 +109,10 @@ func draft(state *cluster.State, a Application) (*api.Job, error) {
 		return nil, lsf.Refuse("Job array index too large",
 			fmt.Sprintf("Index %d is above %d, this cluster's MAX_JOB_ARRAY_SIZE.", indices[n-1].End, c.Params.MaxArrayIndex))
 	}
+	if slices.Equal(spec.Hosts, []string{"others"}) {
+		return nil, lsf.Refuse("others: Bad host name, host group name or cluster name",
+			`"others" is the hosts that -m does not name, so it cannot stand alone.`)
+	}
 	spec.Array = api.FromIndexList(indices)
 	job := &api.Job{
 		Id: uint64(state.NextJobID()), User: a.User.Name, UnixGroups: a.User.Groups, FromHost: a.Host,

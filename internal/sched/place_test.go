@@ -74,7 +74,7 @@ func TestJobsThatCanNeverRunAreRefused(t *testing.T) {
 		{tasks(1, "select[mem>9000]"), "mem>9000: 0 hosts (the most that any has is 7.81 GB)"},
 		{tasks(1, "rusage[mem=9GB]"), "rusage[mem=9 GB]: 0 hosts"},
 		{tasks(1, "rusage[lic=4]"), "rusage[lic=4]: 0 hosts (the most that any has is 3)"},
-		{tasks(4, "rusage[lic=1/task]"), "It needs 4 tasks with rusage[lic=1"},
+		{tasks(4, "rusage[lic=1/task]"), "room for 3 tasks in all"},
 		{tasks(9, "span[hosts=1]"), "room for 18 tasks in all and 8 at most on one"},
 		{tasks(13, "same[model]"), "13 tasks with same[model]"},
 		{tasks(19, ""), "It needs 19 tasks."},

@@ -73,12 +73,12 @@ func (q queueRules) runLimit() error {
 			HostSpec: spec.RunLimit.HostSpec,
 		}
 	}
-	factor, err := q.cpuFactor(limit.HostSpec)
-	maxFactor, maxErr := q.cpuFactor(limits.Max.HostSpec)
-	_, estimateErr := q.cpuFactor(spec.Estimate.GetHostSpec())
-	if err := cmp.Or(err, maxErr, estimateErr); err != nil {
-		return err
+	for _, asked := range [...]string{spec.RunLimit.GetHostSpec(), spec.Estimate.GetHostSpec()} {
+		if _, known := q.speedOf(asked); asked != "" && !known {
+			return lsf.Refuse(asked+": Bad host specification", "After the / of a run time comes a host or a host model.")
+		}
 	}
+	factor, maxFactor := q.cpuFactor(limit.HostSpec), q.cpuFactor(limits.Max.HostSpec)
 	allowed := time.Duration(float64(limits.Max.Duration) * cmp.Or(maxFactor, 1) / cmp.Or(factor, 1)).Round(time.Second)
 	if allowed > 0 && limit.Duration > allowed {
 		return overLimit("RUNLIMIT", q.queue.Name, minutes(limit.Duration), minutes(allowed))
@@ -92,19 +92,20 @@ func minutes(d time.Duration) string {
 }
 
 // cpuFactor is the speed of the host that a run time refers to, or zero for wall-clock time.
-func (q queueRules) cpuFactor(hostSpec string) (float64, error) {
-	c := q.state.Config
-	if c.Params.AbsoluteRunLimit {
-		return 0, nil
+func (q queueRules) cpuFactor(hostSpec string) float64 {
+	params := &q.state.Config.Params
+	if params.AbsoluteRunLimit {
+		return 0
 	}
-	name := cmp.Or(hostSpec, q.queue.HostSpec, c.Params.DefaultHostSpec, q.job.FromHost)
-	if host, found := q.state.HostNamed(name); found {
-		return cmp.Or(host.Profile.CPUFactor, 1), nil
+	factor, _ := q.speedOf(cmp.Or(hostSpec, q.queue.HostSpec, params.DefaultHostSpec, q.job.FromHost))
+	return cmp.Or(factor, 1)
+}
+
+func (q queueRules) speedOf(hostOrModel string) (factor float64, known bool) {
+	if host, found := q.state.HostNamed(hostOrModel); found {
+		return host.Profile.CPUFactor, true
 	}
-	if factor, found := c.CPUFactor(name); found || hostSpec == "" {
-		return cmp.Or(factor, 1), nil
-	}
-	return 0, lsf.Refuse(hostSpec+": Bad host specification", "After the / of a run time comes a host or a host model.")
+	return q.state.Config.CPUFactor(hostOrModel)
 }
 
 func (q queueRules) memoryLimit() error {

@@ -141,17 +141,18 @@ func quantity(resource *resreq.Resource, value float64) string {
 }
 
 func (f *fitter) tooFewHosts(able []*cluster.Host) string {
-	total, most := 0, 0
+	all, most := layout{fitter: f}, 0
 	for _, host := range able {
 		room, _ := f.room(host)
-		total, most = total+room, max(most, room)
+		most = max(most, room)
+		all.add(part{host, all.roomFor(host, 0)})
 	}
 	asks := counted(f.minTasks, "task")
 	if sections := f.sectionsThatShape(); len(sections) > 0 {
 		asks += " with " + strings.Join(sections, " ")
 	}
 	return fmt.Sprintf("It needs %s. In %s it could use %s, with room for %s in all and %d at most on one.",
-		asks, f.scope(), counted(len(able), "host"), counted(total, "task"), most)
+		asks, f.scope(), counted(len(able), "host"), counted(all.tasks, "task"), most)
 }
 
 // sectionsThatShape are the sections of the requirement that limit how tasks go on hosts.

@@ -119,7 +119,7 @@ func (r *row) runTime() time.Duration {
 	if r.element.Run == nil {
 		return 0
 	}
-	return max(r.end().Sub(r.time(r.element.Run.StartTime)), 0)
+	return max(r.end().Sub(r.time(r.element.Run.StartTime+r.element.SuspendedMillis)), 0)
 }
 
 func (r *row) time(millis int64) time.Time { return time.UnixMilli(millis).In(r.style.Now.Location()) }

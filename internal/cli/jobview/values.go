@@ -122,7 +122,7 @@ func (r *row) finishTime() string {
 	if length == 0 {
 		return ""
 	}
-	return r.date(r.element.Run.GetStartTime()+length.Milliseconds()) + mark
+	return r.date(r.element.Run.GetStartTime()+r.element.SuspendedMillis+length.Milliseconds()) + mark
 }
 
 func wholeSeconds(d time.Duration) string { return strconv.FormatInt(int64(d/time.Second), 10) }

@@ -94,27 +94,9 @@ func explain(err error) string {
 func hint(name string, known []string) string {
 	best, limit := "", min(3, 1+len(name)/4)
 	for _, candidate := range known {
-		if distance := editDistance(strings.ToUpper(name), strings.ToUpper(candidate)); distance <= limit {
+		if distance := lsf.EditDistance(strings.ToUpper(name), strings.ToUpper(candidate)); distance <= limit {
 			best, limit = "; did you mean "+candidate+"?", distance-1
 		}
 	}
 	return best
-}
-
-func editDistance(a, b string) int {
-	costs := make([]int, len(b)+1)
-	for j := range costs {
-		costs[j] = j
-	}
-	for i := range len(a) {
-		diagonal := costs[0]
-		costs[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, costs[j+1] = costs[j+1], min(diagonal, costs[j]+1, costs[j+1]+1)
-		}
-	}
-	return costs[len(b)]
 }

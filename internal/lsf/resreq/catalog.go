@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"basalt/internal/lsf"
 	"basalt/internal/lsf/scan"
 )
 
@@ -122,27 +123,9 @@ func (c *Catalog) nearest(name string) string {
 	name = strings.ToLower(name[:min(len(name), maxNameLength)])
 	best, least := "", len(name)/2+1
 	for _, r := range c.resources {
-		if edits := editDistance(name, strings.ToLower(r.Name)); edits < least {
+		if edits := lsf.EditDistance(name, strings.ToLower(r.Name)); edits < least {
 			best, least = r.Name, edits
 		}
 	}
 	return best
-}
-
-func editDistance(a, b string) int {
-	var row [maxNameLength + 1]int
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		replaced := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				replaced++
-			}
-			replaced, row[j+1] = row[j+1], min(replaced, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

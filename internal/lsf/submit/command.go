@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"basalt/internal/lsf"
+	"basalt/internal/shell"
 )
 
 // maxCommand is the longest argument that Linux passes to a program, here /bin/sh.
@@ -36,7 +37,7 @@ func quoteAsLSF(word string) string {
 	hasBlank := word == "" || strings.ContainsAny(word, " \t\n")
 	switch {
 	case hasBlank && (strings.ContainsAny(word, `"$`) || strings.HasSuffix(word, `\`)), strings.HasPrefix(word, "$"):
-		return singleQuote(word)
+		return shell.Quote(word)
 	case hasBlank:
 		return `"` + word + `"`
 	}
@@ -55,7 +56,5 @@ func Quote(text string) string {
 	if text != "" && strings.Trim(text, letters+digits+"/._-+,:@") == "" {
 		return text
 	}
-	return singleQuote(text)
+	return shell.Quote(text)
 }
-
-func singleQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
