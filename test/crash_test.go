@@ -39,13 +39,11 @@ func startWorkload(t *testing.T, options ...string) *workload {
 	t.Parallel()
 	dir := t.TempDir()
 	s, err := startSandbox(dir, append(os.Environ(), "HOME="+dir), options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	w := &workload{sandbox: s, t: t, random: rand.New(rand.NewPCG(1, 2)), acknowledged: make(map[string]int)}
 	t.Cleanup(func() {
 		w.stopping.Store(true)
-		w.must(s.close())
+		must(w.t, s.close())
 		w.running.Wait()
 	})
 	for range submitters {
@@ -56,13 +54,6 @@ func startWorkload(t *testing.T, options ...string) *workload {
 		})
 	}
 	return w
-}
-
-func (w *workload) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
 }
 
 func exitCode(serial int) int { return serial % 4 }
@@ -99,7 +90,7 @@ func (w *workload) count() int {
 // makeProgress returns when some more jobs have been accepted.
 func (w *workload) makeProgress() {
 	goal := w.count() + 1 + w.random.IntN(jobsBetweenCrashes)
-	w.must(eventually(func() error {
+	must(w.t, eventually(func() error {
 		if n := w.count(); n < goal && !w.t.Failed() {
 			return fmt.Errorf("stuck at %d jobs", n)
 		}
@@ -110,9 +101,9 @@ func (w *workload) makeProgress() {
 func (w *workload) crashAndRestart(rounds int, victims ...string) {
 	for round := range rounds {
 		w.makeProgress()
-		w.must(w.crash(victims[round%len(victims)]))
+		must(w.t, w.crash(victims[round%len(victims)]))
 		_, err := w.run("up")
-		w.must(err)
+		must(w.t, err)
 	}
 }
 
@@ -122,7 +113,7 @@ func (w *workload) verify() {
 	w.stopping.Store(true)
 	w.running.Wait()
 	_, err := w.run("bwait", "-w", "ended(mark*)")
-	w.must(err)
+	must(w.t, err)
 	var wantJobs, wantMarks []string
 	for id, serial := range w.acknowledged {
 		result := fmt.Sprint("EXIT ", exitCode(serial))
@@ -132,10 +123,10 @@ func (w *workload) verify() {
 		wantJobs, wantMarks = append(wantJobs, id+" "+result), append(wantMarks, fmt.Sprint(serial))
 	}
 	jobs, err := w.run("bjobs", "-a", "-noheader", "-o", "id stat exit_code")
-	w.must(err)
+	must(w.t, err)
 	w.compare("jobs", jobs, wantJobs)
 	marks, err := os.ReadFile(filepath.Join(w.dir, "marks"))
-	w.must(err)
+	must(w.t, err)
 	w.compare("marks", string(marks), wantMarks)
 }
 
@@ -164,7 +155,7 @@ func TestNothingIsLostWhenLeadersAreKilled(t *testing.T) {
 	w := startWorkload(t, "--controllers", "3", "--slots", "8")
 	w.crashAndRestart(6, "leader", "follower", "agent")
 	w.makeProgress()
-	w.must(w.crash("leader"))
+	must(w.t, w.crash("leader"))
 	w.verify()
 }
 
@@ -172,19 +163,17 @@ func TestNothingIsLostWhenTheLeaderFreezes(t *testing.T) {
 	w := startWorkload(t, "--controllers", "3", "--slots", "8")
 	w.makeProgress()
 	frozen, err := w.find("leader")
-	w.must(err)
-	w.must(syscall.Kill(frozen, syscall.SIGSTOP))
+	must(w.t, err)
+	must(w.t, syscall.Kill(frozen, syscall.SIGSTOP))
 	for range submitters + 1 {
 		w.makeProgress()
 	}
-	w.must(syscall.Kill(frozen, syscall.SIGCONT))
+	must(w.t, syscall.Kill(frozen, syscall.SIGCONT))
 	w.verify()
 }
 
 func exampleCluster(t *testing.T) string {
 	dir, err := filepath.Abs("../examples/cluster")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return dir
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 )
 
@@ -52,6 +53,15 @@ func startSandbox(dir string, env, options []string) (*sandbox, error) {
 }
 
 func (s *sandbox) close() error { return errors.Join(s.hold.Close(), s.process.Wait()) }
+
+func (s *sandbox) variable(name string) string {
+	for _, variable := range s.env {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
 
 // run returns the standard output of one of Basalt's commands.
 func (s *sandbox) run(args ...string) (string, error) {
@@ -107,5 +117,12 @@ func eventually(attempt func() error) error {
 			return err
 		}
 		time.Sleep(poll)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -115,6 +115,8 @@ func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
 		outcome.Reason = doom.Reason
 	case report.Cause == api.RunEnded_LOST && job.Rerunnable:
 		ended.State, ended.Restart = waitingState(element), true
+	case report.Cause == api.RunEnded_LOST:
+		outcome.Reason = api.TermReason_TERM_ZOMBIE
 	case report.Cause == api.RunEnded_CWD_MISSING && t.worthAnotherHost(job, run.Host):
 		ended.State, ended.AvoidHost = waitingState(element), true
 	case outcome.ExitCode != nil && *outcome.ExitCode == 0 && outcome.Reason == api.TermReason_TERM_UNKNOWN:

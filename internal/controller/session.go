@@ -88,7 +88,7 @@ func (t *turn) resume(run *cluster.ActiveRun, known, hostRestarted bool) {
 	case hostRestarted:
 		// A crash may have taken the host's record of the launch with it, so the job may well have run.
 		t.endRun(run, &api.RunEnded{Cause: api.RunEnded_LOST, Outcome: &api.Outcome{
-			Reason: api.TermReason_TERM_ZOMBIE, Detail: "Host " + run.Host + " restarted, so the job's result is unknown",
+			Detail: "host " + run.Host + " restarted, so the job's result is unknown",
 		}})
 		return
 	case element.Doom != nil:
