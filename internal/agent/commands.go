@@ -11,8 +11,6 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"basalt/api"
 	"basalt/internal/lsf"
 	"basalt/internal/wire"
@@ -71,7 +69,7 @@ func ServeCommands(ctx context.Context, listener *net.UnixListener, submitter fu
 
 func (a *Agent) readRequest(ctx context.Context, conn *net.UnixConn) (*api.Opening, error) {
 	request := new(api.Request)
-	uid, err := peerUID(conn)
+	uid, err := wire.PeerUID(conn)
 	if err := errors.Join(err, conn.SetReadDeadline(time.Now().Add(requestPatience)), wire.NewReader(conn).Read(request)); err != nil {
 		return nil, err
 	}
@@ -89,20 +87,6 @@ func (a *Agent) readRequest(ctx context.Context, conn *net.UnixConn) (*api.Openi
 		opening.Subject = &api.Caller{User: user, Groups: subject.groupNames}
 	}
 	return opening, nil
-}
-
-func peerUID(conn *net.UnixConn) (uint32, error) {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return 0, err
-	}
-	var peer *unix.Ucred
-	if controlErr := raw.Control(func(fd uintptr) {
-		peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
-	}); controlErr != nil || err != nil {
-		return 0, errors.Join(controlErr, err)
-	}
-	return peer.Uid, nil
 }
 
 func (a *Agent) forward(conn *net.UnixConn, opening *api.Opening) {

@@ -51,19 +51,11 @@ func (k *keeper) converse(socket *net.UnixConn) {
 }
 
 func checkPeer(socket *net.UnixConn) error {
-	raw, err := socket.SyscallConn()
-	if err != nil {
-		return err
+	uid, err := wire.PeerUID(socket)
+	if err == nil && uid != uint32(os.Getuid()) {
+		return fmt.Errorf("uid %d is not the keeper's", uid)
 	}
-	var peer *unix.Ucred
-	controlErr := raw.Control(func(fd uintptr) { peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) })
-	if err := errors.Join(controlErr, err); err != nil {
-		return err
-	}
-	if peer.Uid != uint32(os.Getuid()) {
-		return fmt.Errorf("uid %d is not the keeper's", peer.Uid)
-	}
-	return nil
+	return err
 }
 
 func (k *keeper) admit(c *connection) {

@@ -33,7 +33,7 @@ func (r *ranking) rank(f *fitter, hosts []*cluster.Host) {
 	size := len(f.values.State.Config.Hosts) * r.width
 	r.scores = slices.Grow(r.scores[:0], size)[:size]
 	for _, host := range hosts {
-		f.appendScore(r.score(host)[:0], host)
+		f.score(r.score(host), host)
 	}
 	slices.SortFunc(r.hosts, r.compare)
 }
@@ -44,18 +44,17 @@ func (r *ranking) rerank(f *fitter, old, now *cluster.Host) {
 		r.hosts = slices.Delete(r.hosts, i, i+1)
 	}
 	if slots, _ := f.freeSlots(now); slots > 0 {
-		f.appendScore(r.score(now)[:0], now)
+		f.score(r.score(now), now)
 		i, _ := slices.BinarySearchFunc(r.hosts, now, r.compare)
 		r.hosts = slices.Insert(r.hosts, i, now)
 	}
 }
 
-func (f *fitter) appendScore(score []float64, host *cluster.Host) []float64 {
-	score = append(score, -level(f.asked, host), -level(&f.queue.Hosts, host))
-	for _, key := range f.plan.Order {
-		score = append(score, orderScore(f.on(host), key))
+func (f *fitter) score(into []float64, host *cluster.Host) {
+	into[0], into[1], into[len(into)-1] = -level(f.asked, host), -level(&f.queue.Hosts, host), float64(host.UsedSlots)
+	for i, key := range f.plan.Order {
+		into[2+i] = orderScore(f.on(host), key)
 	}
-	return append(score, float64(host.UsedSlots))
 }
 
 func level(choice *config.HostChoice, host *cluster.Host) float64 {
