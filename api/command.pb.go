@@ -958,13 +958,15 @@ func (x *Counts) GetExit() uint64 {
 	return 0
 }
 
-// The controller answers at once with an empty response, and again when there is news.
+// The controller sends a response whenever there is news.
 type Wait struct {
 	unknownFields []byte
 	// A dependency expression, for bwait.
 	Condition string `protobuf:"bytes,1,opt,name=condition,proto3" json:"condition,omitempty"`
 	// Otherwise the job whose end bsub -K awaits.
 	Job uint64 `protobuf:"varint,2,opt,name=job,proto3" json:"job,omitempty"`
+	// On a retry, Waited.parents, so that the condition's names do not come to mean newer jobs.
+	Parents []*Parents `protobuf:"bytes,3,rep,name=parents,proto3" json:"parents,omitempty"`
 }
 
 func (x *Wait) Reset() {
@@ -987,6 +989,13 @@ func (x *Wait) GetJob() uint64 {
 	return 0
 }
 
+func (x *Wait) GetParents() []*Parents {
+	if x != nil {
+		return x.Parents
+	}
+	return nil
+}
+
 type Waited struct {
 	unknownFields []byte
 	// The job has started here, and the wait goes on.
@@ -995,6 +1004,8 @@ type Waited struct {
 	Impossible bool `protobuf:"varint,2,opt,name=impossible,proto3" json:"impossible,omitempty"`
 	// For a job: its status, or that of an array's first element to have failed. 126 if it never ran.
 	ExitStatus int32 `protobuf:"varint,3,opt,name=exit_status,json=exitStatus,proto3" json:"exitStatus,omitempty"`
+	// In the first response to a condition, the jobs that it names.
+	Parents []*Parents `protobuf:"bytes,4,rep,name=parents,proto3" json:"parents,omitempty"`
 }
 
 func (x *Waited) Reset() {
@@ -1022,6 +1033,13 @@ func (x *Waited) GetExitStatus() int32 {
 		return x.ExitStatus
 	}
 	return 0
+}
+
+func (x *Waited) GetParents() []*Parents {
+	if x != nil {
+		return x.Parents
+	}
+	return nil
 }
 
 type QueueQuery struct {
@@ -2142,6 +2160,9 @@ func (this *Wait) EqualVT(that *Wait) bool {
 	if this.Job != that.Job {
 		return false
 	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Parents, that.Parents, func() *Parents { return &Parents{} }) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2165,6 +2186,9 @@ func (this *Waited) EqualVT(that *Waited) bool {
 		return false
 	}
 	if this.ExitStatus != that.ExitStatus {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Parents, that.Parents, func() *Parents { return &Parents{} }) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -3623,6 +3647,18 @@ func (m *Wait) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Parents) > 0 {
+		for iNdEx := len(m.Parents) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Parents[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
 	if m.Job != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Job))
 		i--
@@ -3664,6 +3700,18 @@ func (m *Waited) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Parents) > 0 {
+		for iNdEx := len(m.Parents) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Parents[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x22
+		}
 	}
 	if m.ExitStatus != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ExitStatus))
@@ -4701,6 +4749,10 @@ func (m *Wait) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Condition)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Job)
+	for _, e := range m.Parents {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -4714,6 +4766,10 @@ func (m *Waited) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.StartedOn)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Impossible)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.ExitStatus)
+	for _, e := range m.Parents {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -6443,6 +6499,19 @@ func (m *Wait) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Parents", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Parents = append(m.Parents, &Parents{})
+			if err := m.Parents[len(m.Parents)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6514,6 +6583,19 @@ func (m *Waited) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Parents", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Parents = append(m.Parents, &Parents{})
+			if err := m.Parents[len(m.Parents)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

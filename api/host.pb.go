@@ -29,8 +29,8 @@ type HostFacts struct {
 	LocalResources string `protobuf:"bytes,10,opt,name=local_resources,json=localResources,proto3" json:"localResources,omitempty"`
 	// What "MXJ !" means here. Zero is one slot for each CPU.
 	AutomaticSlots uint32 `protobuf:"varint,11,opt,name=automatic_slots,json=automaticSlots,proto3" json:"automaticSlots,omitempty"`
-	// Changes when the machine restarts.
-	BootId string `protobuf:"bytes,12,opt,name=boot_id,json=bootId,proto3" json:"bootId,omitempty"`
+	// Its keeper's Inventory.incarnation.
+	Incarnation string `protobuf:"bytes,12,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
 }
 
 func (x *HostFacts) Reset() {
@@ -116,9 +116,9 @@ func (x *HostFacts) GetAutomaticSlots() uint32 {
 	return 0
 }
 
-func (x *HostFacts) GetBootId() string {
+func (x *HostFacts) GetIncarnation() string {
 	if x != nil {
-		return x.BootId
+		return x.Incarnation
 	}
 	return ""
 }
@@ -261,7 +261,7 @@ func (this *HostFacts) EqualVT(that *HostFacts) bool {
 	if this.AutomaticSlots != that.AutomaticSlots {
 		return false
 	}
-	if this.BootId != that.BootId {
+	if this.Incarnation != that.Incarnation {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -352,8 +352,8 @@ func (m *HostFacts) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
-	if len(m.BootId) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.BootId)
+	if len(m.Incarnation) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Incarnation)
 		i--
 		dAtA[i] = 0x62
 	}
@@ -519,7 +519,7 @@ func (m *HostFacts) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.TmpBytes)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.LocalResources)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.AutomaticSlots)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.BootId)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Incarnation)
 	n += len(m.unknownFields)
 	return n
 }
@@ -669,14 +669,14 @@ func (m *HostFacts) UnmarshalVT(dAtA []byte) error {
 			}
 		case 12:
 			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field BootId", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Incarnation", wireType)
 			}
 			var v string
 			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			m.BootId = v
+			m.Incarnation = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

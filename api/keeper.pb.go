@@ -133,6 +133,8 @@ type Inventory struct {
 	Protocol      uint32 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
 	// Every run of this host that was launched and not yet forgotten, ended or not.
 	Runs []uint64 `protobuf:"varint,2,rep,packed,name=runs,proto3" json:"runs,omitempty"`
+	// Changes whenever the record of a launch may have been lost: with the machine's restart, or damage to the journal.
+	Incarnation string `protobuf:"bytes,3,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
 }
 
 func (x *Inventory) Reset() {
@@ -155,7 +157,14 @@ func (x *Inventory) GetRuns() []uint64 {
 	return nil
 }
 
-// Carried out in field order. All but a plain signal are safe to repeat.
+func (x *Inventory) GetIncarnation() string {
+	if x != nil {
+		return x.Incarnation
+	}
+	return ""
+}
+
+// Carried out in field order. All are safe to repeat.
 type Orders struct {
 	unknownFields []byte
 	Launches      []*Launch     `protobuf:"bytes,1,rep,name=launches,proto3" json:"launches,omitempty"`
@@ -462,6 +471,8 @@ type RunControl struct {
 	Signal int32 `protobuf:"varint,3,opt,name=signal,proto3" json:"signal,omitempty"`
 	// For TERMINATE and KILL, and for a SIGNAL in case the job dies of it.
 	Reason TermReason `protobuf:"varint,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Numbers a run's SIGNALs from 1, so that a repeat is known.
+	Serial uint32 `protobuf:"varint,5,opt,name=serial,proto3" json:"serial,omitempty"`
 }
 
 func (x *RunControl) Reset() {
@@ -496,6 +507,13 @@ func (x *RunControl) GetReason() TermReason {
 		return x.Reason
 	}
 	return TermReason_TERM_UNKNOWN
+}
+
+func (x *RunControl) GetSerial() uint32 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
 }
 
 type Report struct {
@@ -607,7 +625,8 @@ type JournalHeader struct {
 	unknownFields []byte
 	Version       uint32 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	// Process IDs in the journal mean nothing after another boot.
-	BootId string `protobuf:"bytes,2,opt,name=boot_id,json=bootId,proto3" json:"bootId,omitempty"`
+	BootId      string `protobuf:"bytes,2,opt,name=boot_id,json=bootId,proto3" json:"bootId,omitempty"`
+	Incarnation string `protobuf:"bytes,3,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
 }
 
 func (x *JournalHeader) Reset() {
@@ -626,6 +645,13 @@ func (x *JournalHeader) GetVersion() uint32 {
 func (x *JournalHeader) GetBootId() string {
 	if x != nil {
 		return x.BootId
+	}
+	return ""
+}
+
+func (x *JournalHeader) GetIncarnation() string {
+	if x != nil {
+		return x.Incarnation
 	}
 	return ""
 }
@@ -758,6 +784,9 @@ func (this *Inventory) EqualVT(that *Inventory) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualSlice(this.Runs, that.Runs) {
+		return false
+	}
+	if this.Incarnation != that.Incarnation {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -942,6 +971,9 @@ func (this *RunControl) EqualVT(that *RunControl) bool {
 	if this.Reason != that.Reason {
 		return false
 	}
+	if this.Serial != that.Serial {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1037,6 +1069,9 @@ func (this *JournalHeader) EqualVT(that *JournalHeader) bool {
 		return false
 	}
 	if this.BootId != that.BootId {
+		return false
+	}
+	if this.Incarnation != that.Incarnation {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1178,6 +1213,11 @@ func (m *Inventory) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Incarnation) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Incarnation)
+		i--
+		dAtA[i] = 0x1a
 	}
 	if len(m.Runs) > 0 {
 		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.Runs)
@@ -1535,6 +1575,11 @@ func (m *RunControl) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Serial != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Serial))
+		i--
+		dAtA[i] = 0x28
+	}
 	if m.Reason != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Reason))
 		i--
@@ -1757,6 +1802,11 @@ func (m *JournalHeader) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Incarnation) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Incarnation)
+		i--
+		dAtA[i] = 0x1a
+	}
 	if len(m.BootId) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.BootId)
 		i--
@@ -1914,6 +1964,7 @@ func (m *Inventory) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Protocol)
 	n += protobuf_go_lite.SizeVarintPacked(1, m.Runs)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Incarnation)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2016,6 +2067,7 @@ func (m *RunControl) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Action)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Signal)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Reason)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Serial)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2082,6 +2134,7 @@ func (m *JournalHeader) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Version)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.BootId)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Incarnation)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2244,6 +2297,16 @@ func (m *Inventory) UnmarshalVT(dAtA []byte) error {
 			} else {
 				return fmt.Errorf("proto: wrong wireType = %d for field Runs", wireType)
 			}
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Incarnation", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Incarnation = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -2848,6 +2911,15 @@ func (m *RunControl) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Serial", wireType)
+			}
+			m.Serial = 0
+			m.Serial, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -3144,6 +3216,16 @@ func (m *JournalHeader) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.BootId = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Incarnation", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Incarnation = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

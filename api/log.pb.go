@@ -97,6 +97,7 @@ type Event struct {
 	//	*Event_Forgotten
 	//	*Event_Receipt
 	//	*Event_ReceiptsExpired
+	//	*Event_Signalled
 	Kind isEvent_Kind `protobuf_oneof:"kind"`
 }
 
@@ -183,6 +184,13 @@ func (x *Event) GetReceiptsExpired() *ReceiptsExpired {
 	return nil
 }
 
+func (x *Event) GetSignalled() *Signalled {
+	if x, ok := x.GetKind().(*Event_Signalled); ok {
+		return x.Signalled
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -227,6 +235,10 @@ type Event_ReceiptsExpired struct {
 	ReceiptsExpired *ReceiptsExpired `protobuf:"bytes,10,opt,name=receipts_expired,json=receiptsExpired,proto3,oneof"`
 }
 
+type Event_Signalled struct {
+	Signalled *Signalled `protobuf:"bytes,11,opt,name=signalled,proto3,oneof"`
+}
+
 func (*Event_Configured) isEvent_Kind() {}
 
 func (*Event_HostDescribed) isEvent_Kind() {}
@@ -246,6 +258,8 @@ func (*Event_Forgotten) isEvent_Kind() {}
 func (*Event_Receipt) isEvent_Kind() {}
 
 func (*Event_ReceiptsExpired) isEvent_Kind() {}
+
+func (*Event_Signalled) isEvent_Kind() {}
 
 type Configured struct {
 	unknownFields []byte
@@ -570,6 +584,61 @@ func (x *Doom) GetThen() JobState {
 	return JobState_NO_STATE
 }
 
+// Those of the elements that have started are to be sent a plain signal.
+type Signalled struct {
+	unknownFields []byte
+	Elements      *Elements `protobuf:"bytes,1,opt,name=elements,proto3" json:"elements,omitempty"`
+	Signal        int32     `protobuf:"varint,2,opt,name=signal,proto3" json:"signal,omitempty"`
+	// In case they die of it.
+	Reason TermReason `protobuf:"varint,3,opt,name=reason,proto3" json:"reason,omitempty"`
+}
+
+func (x *Signalled) Reset() {
+	*x = Signalled{}
+}
+
+func (*Signalled) ProtoMessage() {}
+
+func (x *Signalled) GetElements() *Elements {
+	if x != nil {
+		return x.Elements
+	}
+	return nil
+}
+
+func (x *Signalled) GetSignal() int32 {
+	if x != nil {
+		return x.Signal
+	}
+	return 0
+}
+
+func (x *Signalled) GetReason() TermReason {
+	if x != nil {
+		return x.Reason
+	}
+	return TermReason_TERM_UNKNOWN
+}
+
+// A run's latest plain signals, which are repeated to a host that reconnects.
+type Signals struct {
+	unknownFields []byte
+	Controls      []*RunControl `protobuf:"bytes,1,rep,name=controls,proto3" json:"controls,omitempty"`
+}
+
+func (x *Signals) Reset() {
+	*x = Signals{}
+}
+
+func (*Signals) ProtoMessage() {}
+
+func (x *Signals) GetControls() []*RunControl {
+	if x != nil {
+		return x.Controls
+	}
+	return nil
+}
+
 // An element's run is over, and it goes to this state.
 type Ended struct {
 	unknownFields []byte
@@ -809,7 +878,8 @@ type SavedElements struct {
 	// When the controller learnt that the whole job had ended, if it has.
 	JobFinishTime int64 `protobuf:"varint,9,opt,name=job_finish_time,json=jobFinishTime,proto3" json:"jobFinishTime,omitempty"`
 	// Milliseconds spent suspended in this run, less the time at which a suspension that still lasts began.
-	Suspension int64 `protobuf:"zigzag64,10,opt,name=suspension,proto3" json:"suspension,omitempty"`
+	Suspension int64    `protobuf:"zigzag64,10,opt,name=suspension,proto3" json:"suspension,omitempty"`
+	Signals    *Signals `protobuf:"bytes,11,opt,name=signals,proto3" json:"signals,omitempty"`
 }
 
 func (x *SavedElements) Reset() {
@@ -886,6 +956,13 @@ func (x *SavedElements) GetSuspension() int64 {
 		return x.Suspension
 	}
 	return 0
+}
+
+func (x *SavedElements) GetSignals() *Signals {
+	if x != nil {
+		return x.Signals
+	}
+	return nil
 }
 
 // What a job has gathered since its submission, apart from its elements.
@@ -1161,6 +1238,23 @@ func (this *Event_ReceiptsExpired) EqualVT(thatIface isEvent_Kind) bool {
 	return true
 }
 
+func (this *Event_Signalled) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_Signalled)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Signalled, that.Signalled, func() *Signalled { return &Signalled{} }) {
+		return false
+	}
+	return true
+}
+
 func (this *Configured) EqualVT(that *Configured) bool {
 	if this == that {
 		return true
@@ -1402,6 +1496,50 @@ func (this *Doom) EqualMessageVT(thatMsg any) bool {
 	}
 	return this.EqualVT(that)
 }
+func (this *Signalled) EqualVT(that *Signalled) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Elements, that.Elements) {
+		return false
+	}
+	if this.Signal != that.Signal {
+		return false
+	}
+	if this.Reason != that.Reason {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Signalled) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Signalled)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Signals) EqualVT(that *Signals) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Controls, that.Controls, func() *RunControl { return &RunControl{} }) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Signals) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Signals)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
 func (this *Ended) EqualVT(that *Ended) bool {
 	if this == that {
 		return true
@@ -1592,6 +1730,9 @@ func (this *SavedElements) EqualVT(that *SavedElements) bool {
 		return false
 	}
 	if this.Suspension != that.Suspension {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Signals, that.Signals) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2005,6 +2146,29 @@ func (m *Event_ReceiptsExpired) MarshalToSizedBufferVT(dAtA []byte) (int, error)
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
 		i--
 		dAtA[i] = 0x52
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_Signalled) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_Signalled) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Signalled != nil {
+		size, err := m.Signalled.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x5a
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x5a
 	}
 	return len(dAtA) - i, nil
 }
@@ -2515,6 +2679,102 @@ func (m *Doom) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *Signalled) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Signalled) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Signalled) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Reason != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Reason))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Signal != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Signal))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Elements != nil {
+		size, err := m.Elements.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Signals) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Signals) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Signals) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Controls) > 0 {
+		for iNdEx := len(m.Controls) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Controls[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *Ended) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -2873,6 +3133,16 @@ func (m *SavedElements) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Signals != nil {
+		size, err := m.Signals.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x5a
+	}
 	if m.Suspension != 0 {
 		i = protobuf_go_lite.EncodeZigzag64(dAtA, i, m.Suspension)
 		i--
@@ -3178,6 +3448,20 @@ func (m *Event_ReceiptsExpired) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *Event_Signalled) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Signalled != nil {
+		l = m.Signalled.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
 func (m *Configured) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -3335,6 +3619,36 @@ func (m *Doom) SizeVT() (n int) {
 	return n
 }
 
+func (m *Signalled) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Elements != nil {
+		l = m.Elements.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Signal)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Reason)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Signals) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	for _, e := range m.Controls {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
 func (m *Ended) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -3464,6 +3778,10 @@ func (m *SavedElements) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.HasRun)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.JobFinishTime)
 	n += protobuf_go_lite.SizeZigzagNonZero(1, m.Suspension)
+	if m.Signals != nil {
+		l = m.Signals.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -3854,6 +4172,26 @@ func (m *Event) UnmarshalVT(dAtA []byte) error {
 					return err
 				}
 				m.Kind = &Event_ReceiptsExpired{ReceiptsExpired: v}
+			}
+			iNdEx = postIndex
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Signalled", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_Signalled); ok {
+				if err := oneof.Signalled.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Signalled{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_Signalled{Signalled: v}
 			}
 			iNdEx = postIndex
 		default:
@@ -4630,6 +4968,138 @@ func (m *Doom) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
+func (m *Signalled) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Signalled: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Signalled: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Elements", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Elements == nil {
+				m.Elements = &Elements{}
+			}
+			if err := m.Elements.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Signal", wireType)
+			}
+			m.Signal = 0
+			m.Signal, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reason", wireType)
+			}
+			m.Reason = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Reason = TermReason(_v)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Signals) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Signals: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Signals: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Controls", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Controls = append(m.Controls, &RunControl{})
+			if err := m.Controls[len(m.Controls)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
 func (m *Ended) UnmarshalVT(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
@@ -5269,6 +5739,21 @@ func (m *SavedElements) UnmarshalVT(dAtA []byte) error {
 			}
 			v = int64(_v64)
 			m.Suspension = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Signals", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Signals == nil {
+				m.Signals = &Signals{}
+			}
+			if err := m.Signals.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

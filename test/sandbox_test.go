@@ -17,7 +17,7 @@ import (
 
 const (
 	// patience is how long a condition may take to come true. It only ends a test that has failed.
-	patience = 90 * time.Second
+	patience = 60 * time.Second
 	poll     = 10 * time.Millisecond
 )
 

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,12 @@ type account struct {
 	read       time.Time
 }
 
+// accountKey is a name or, without one, a number. They are apart because a name may be all digits.
+type accountKey struct {
+	name string
+	uid  uint32
+}
+
 // Accounts looks users up with getent and id. Unlike a static binary, those reach LDAP and whatever else the site
 // has in nsswitch.conf.
 type Accounts struct {
@@ -41,70 +48,83 @@ type Accounts struct {
 	OwnHome string
 
 	mu      sync.Mutex
-	known   map[string]account
+	known   map[accountKey]account
 	lookups singleflight.Group
-}
-
-func (a *Accounts) withUID(ctx context.Context, uid uint32) (account, error) {
-	return a.named(ctx, strconv.FormatUint(uint64(uid), 10))
 }
 
 // Self is the name of the user who runs this process.
 func (a *Accounts) Self(ctx context.Context) (string, error) {
-	self, err := a.withUID(ctx, uint32(os.Getuid()))
+	self, err := a.find(ctx, accountKey{uid: uint32(os.Getuid())})
 	return self.GetName(), err
 }
 
-// named finds a user by name, or by number.
-func (a *Accounts) named(ctx context.Context, user string) (account, error) {
-	cached, age := a.cached(user)
-	if age < accountFresh {
-		return cached, nil
+// atHand returns an account without waiting, if one was read recently enough.
+func (a *Accounts) atHand(key accountKey) (known account, usable bool) {
+	a.mu.Lock()
+	known = a.known[key]
+	a.mu.Unlock()
+	age := time.Since(known.read)
+	if age >= accountFresh && age < accountUsable {
+		a.refresh(key)
 	}
-	refreshed := a.lookups.DoChan(user, func() (any, error) { return nil, a.refresh(user) })
-	if age < accountUsable {
-		return cached, nil
+	return known, age < accountUsable
+}
+
+func (a *Accounts) find(ctx context.Context, key accountKey) (account, error) {
+	if known, usable := a.atHand(key); usable {
+		return known, nil
 	}
 	select {
-	case result := <-refreshed:
-		cached, _ = a.cached(user)
-		return cached, result.Err
+	case result := <-a.refresh(key):
+		return result.Val.(account), result.Err
 	case <-ctx.Done():
 		return account{}, ctx.Err()
 	}
 }
 
-func (a *Accounts) cached(user string) (account, time.Duration) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.known[user], time.Since(a.known[user].read)
+func (a *Accounts) refresh(key accountKey) <-chan singleflight.Result {
+	return a.lookups.DoChan(fmt.Sprint(key), func() (any, error) {
+		found, err := key.resolve()
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if errors.Is(err, errNoSuchUser) {
+			delete(a.known, key)
+		}
+		if err != nil {
+			return account{}, err
+		}
+		if int(found.Uid) == os.Getuid() && a.OwnHome != "" {
+			found.Home = a.OwnHome
+		}
+		if a.known == nil {
+			a.known = make(map[accountKey]account)
+		}
+		found.read = time.Now()
+		a.known[key], a.known[accountKey{name: found.Name}] = found, found
+		return found, nil
+	})
 }
 
-func (a *Accounts) refresh(user string) error {
+func (key accountKey) resolve() (account, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
 	defer cancel()
-	found, err := lookUp(ctx, user)
-	if errors.Is(err, errNoSuchUser) && user == strconv.Itoa(os.Getuid()) {
-		// A container may run under a number that has no entry, and it can still run its own jobs.
-		found, err = account{Account: &api.Account{Name: user, Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid()), Home: "/"}}, nil
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if err != nil {
-		if errors.Is(err, errNoSuchUser) {
-			delete(a.known, user)
+	user := cmp.Or(key.name, strconv.FormatUint(uint64(key.uid), 10))
+	query, numeric := user, key.name != "" && strings.Trim(key.name, "0123456789") == ""
+	if numeric {
+		// getent would take it for a number, while id tries it as a name first.
+		if uid, err := exec.CommandContext(ctx, "id", "-u", "--", user).Output(); err == nil {
+			query = strings.TrimSpace(string(uid))
 		}
-		return err
 	}
-	if int(found.Uid) == os.Getuid() && a.OwnHome != "" {
-		found.Home = a.OwnHome
+	found, err := lookUp(ctx, query)
+	switch {
+	case errors.Is(err, errNoSuchUser) && user == strconv.Itoa(os.Getuid()):
+		// A container may run under a number that has no entry, and it can still run its own jobs.
+		return account{Account: &api.Account{Name: user, Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid()), Home: "/"}}, nil
+	case err == nil && numeric && found.Name != user:
+		return account{}, errNoSuchUser
 	}
-	if a.known == nil {
-		a.known = make(map[string]account)
-	}
-	found.read = time.Now()
-	a.known[user], a.known[found.Name] = found, found
-	return nil
+	return found, err
 }
 
 func lookUp(ctx context.Context, user string) (account, error) {

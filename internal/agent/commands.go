@@ -76,14 +76,14 @@ func (a *Agent) readRequest(ctx context.Context, conn *net.UnixConn) (*api.Openi
 	if self := os.Geteuid(); self != 0 && int(uid) != self {
 		return nil, lsf.Refuse("User permission denied", "This cluster serves only the user who started it.")
 	}
-	caller, err := a.Accounts.withUID(ctx, uid)
+	caller, err := a.Accounts.find(ctx, accountKey{uid: uid})
 	if err != nil {
 		return nil, lsf.Refuse("Unknown user", fmt.Sprintf("Host %s cannot find the user with ID %d: %v.", a.Host, uid, err))
 	}
 	opening := &api.Opening{Request: request, Caller: &api.Caller{User: caller.Name, Groups: caller.groupNames}}
 	if user := request.GetQueues().GetUser(); user != "" {
 		// A name that is no user of this host has no groups.
-		subject, _ := a.Accounts.named(ctx, user)
+		subject, _ := a.Accounts.find(ctx, accountKey{name: user})
 		opening.Subject = &api.Caller{User: user, Groups: subject.groupNames}
 	}
 	return opening, nil

@@ -2,17 +2,11 @@ package agent
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"basalt/api"
 	"basalt/internal/keeper"
@@ -29,23 +23,13 @@ const (
 type Keeper struct {
 	dir   string
 	start func() error
-	// memory changes if the keeper's directory is ever lost, and with it the record of what has run.
-	memory string
 
 	mu        sync.Mutex
 	startedAt time.Time
 }
 
 // NewKeeper returns the way to the keeper in dir. The start function launches one that outlives this process.
-func NewKeeper(dir string, start func() error) (*Keeper, error) {
-	path := filepath.Join(dir, "incarnation")
-	memory, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		memory = []byte(rand.Text())
-		err = errors.Join(os.MkdirAll(dir, 0o711), renameio.WriteFile(path, memory, 0o600))
-	}
-	return &Keeper{dir: dir, start: start, memory: string(memory)}, err
-}
+func NewKeeper(dir string, start func() error) *Keeper { return &Keeper{dir: dir, start: start} }
 
 func (k *Keeper) dial(ctx context.Context) (conn net.Conn, err error) {
 	for delay := keeperPoll; ctx.Err() == nil; delay = min(delay+delay/4, keeperPatience) {
@@ -79,6 +63,8 @@ type keeperLink struct {
 	host    string
 	conn    net.Conn
 	reports *wire.Reader
+	// incarnation is that of the last inventory.
+	incarnation string
 }
 
 // renew returns the runs that the keeper knows, and the outcomes of those that have ended.
@@ -104,6 +90,7 @@ func (l *keeperLink) renew(ctx context.Context) (runs []uint64, ended []*api.Run
 	if inventory.Protocol != keeper.Protocol {
 		return nil, nil, fmt.Errorf("the keeper speaks protocol %d, and this agent %d", inventory.Protocol, keeper.Protocol)
 	}
+	l.incarnation = inventory.Incarnation
 	return inventory.Runs, report.Ended, nil
 }
 

@@ -29,6 +29,7 @@ type session struct {
 	keeper *keeperLink
 	orders *wire.Reader
 	outbox *wire.Outbox[*api.FromAgent]
+	relay  orderRelay
 
 	mu      sync.Mutex
 	measure Meter
@@ -55,6 +56,7 @@ func (a *Agent) holdSession(ctx context.Context, link *keeperLink) (accepted boo
 	if err != nil {
 		return false, err
 	}
+	s.relay = orderRelay{Agent: a, keeper: link.conn, held: make(map[uint64]*api.Orders)}
 	a.leader.Store(&uplink)
 	defer a.leader.Store(nil)
 	group, ctx := errgroup.WithContext(ctx)
@@ -91,7 +93,7 @@ func (s *session) greet(ctx context.Context, stream net.Conn) (first *api.ToAgen
 
 func (s *session) describe(reconfiguration uint64) *api.HostFacts {
 	facts := s.Describe(reconfiguration)
-	facts.BootId += "/" + s.Keeper.memory
+	facts.Incarnation = s.keeper.incarnation
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.measure = s.NewMeter(facts)
@@ -100,36 +102,17 @@ func (s *session) describe(reconfiguration uint64) *api.HostFacts {
 
 func (s *session) relayOrders(ctx context.Context, message *api.ToAgent) error {
 	for {
-		if err := s.carryOut(ctx, message); err != nil {
+		if err := s.relay.pass(ctx, message.Orders); err != nil {
 			return err
+		}
+		if message.Reconfiguration != 0 {
+			s.outbox.Put(&api.FromAgent{Facts: s.describe(message.Reconfiguration), Load: s.load()})
 		}
 		message = new(api.ToAgent)
 		if err := s.orders.Read(message); err != nil {
 			return err
 		}
 	}
-}
-
-func (s *session) carryOut(ctx context.Context, message *api.ToAgent) error {
-	for _, launch := range message.Orders.GetLaunches() {
-		account, err := s.Accounts.named(ctx, launch.Job.GetUser())
-		if errors.Is(err, errNoSuchUser) {
-			launch.AccountError = fmt.Sprintf("Host %s does not know user %s", s.Host, launch.Job.GetUser())
-		} else if err != nil {
-			// The name service is in trouble. The next session is sent the launch again.
-			return err
-		}
-		launch.Account, launch.HostEnvironment = account.Account, s.Environment
-	}
-	if message.Orders.SizeVT() > 0 {
-		if err := wire.Write(s.keeper.conn, message.Orders); err != nil {
-			return err
-		}
-	}
-	if message.Reconfiguration != 0 {
-		s.outbox.Put(&api.FromAgent{Facts: s.describe(message.Reconfiguration), Load: s.load()})
-	}
-	return nil
 }
 
 func (s *session) relayReports() error {

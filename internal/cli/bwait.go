@@ -6,6 +6,7 @@ import (
 
 	"basalt/api"
 	"basalt/internal/cli/option"
+	"basalt/internal/client"
 	"basalt/internal/lsf"
 )
 
@@ -41,11 +42,11 @@ func (b *bwait) run(c *console, _ []string) error {
 		return err
 	}
 	// The timeout has to end a wait for an absent cluster too, so the question is asked on the side.
-	var answer *api.Response
+	var answer *api.Waited
 	answered := make(chan error, 1)
 	go func() {
 		var err error
-		answer, err = ask(&api.Request{Verb: &api.Request_Wait{Wait: &api.Wait{Condition: b.condition}}})
+		answer, err = b.wait()
 		answered <- err
 	}()
 	select {
@@ -53,12 +54,27 @@ func (b *bwait) run(c *console, _ []string) error {
 		c.complain(b.condition + ": Wait condition timed out")
 		return waitTimedOut
 	case err := <-answered:
-		if err == nil && answer.Waited.GetImpossible() {
+		if err == nil && answer.GetImpossible() {
 			c.complain(b.condition + ": Wait condition is never satisfied")
 			return waitImpossible
 		}
 		return err
 	}
+}
+
+func (b *bwait) wait() (last *api.Waited, err error) {
+	cluster, err := client.FromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	wait := &api.Wait{Condition: b.condition}
+	err = cluster.Stream(&api.Request{Verb: &api.Request_Wait{Wait: wait}}, func() {}, func(response *api.Response) error {
+		if last = response.Waited; wait.Parents == nil {
+			wait.Parents = last.GetParents()
+		}
+		return nil
+	})
+	return last, err
 }
 
 // timer never fires without -t.

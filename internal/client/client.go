@@ -84,16 +84,16 @@ func (c *Client) Call(request *api.Request) (*api.Response, error) {
 }
 
 // Stream hands each response to receive. If the connection breaks, it calls restarted and asks again under the same
-// key, so the responses start over and the cluster changes only once.
+// key, so the responses start over and the cluster changes only once. Either function may amend the request.
 func (c *Client) Stream(request *api.Request, restarted func(), receive func(*api.Response) error) error {
 	request.Key = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, rand.Uint64()), rand.Uint64())
-	frame, err := wire.Append(nil, request)
-	if err != nil {
-		return err
-	}
 	wait := outage{client: c}
 	for {
-		err := c.exchange(frame, &wait, receive)
+		frame, err := wire.Append(nil, request)
+		if err != nil {
+			return err
+		}
+		err = c.exchange(frame, &wait, receive)
 		broken, retry := errors.AsType[brokenError](err)
 		if !retry {
 			return err

@@ -26,6 +26,8 @@ func (s *State) Apply(event *api.Event, now Time) error {
 		return s.move(kind.Moved, now)
 	case *api.Event_Doomed:
 		return s.doom(kind.Doomed)
+	case *api.Event_Signalled:
+		return s.signal(kind.Signalled)
 	case *api.Event_Ended:
 		return s.end(kind.Ended, now)
 	case *api.Event_Forgotten:
@@ -67,7 +69,7 @@ func (s *State) configure(event *api.Configured) error {
 	}
 	s.configured = event
 	s.rebuildHosts(loaded)
-	s.changes.Hosts, s.changes.Reconfigured = nil, true
+	s.changes.Hosts, s.changes.Pools, s.changes.Reconfigured = nil, nil, true
 	return nil
 }
 
@@ -134,6 +136,24 @@ func (s *State) doom(event *api.Doomed) error {
 	})
 }
 
+// keptSignals bounds a run's record of plain signals. Older ones have long been delivered, unless its host is away.
+const keptSignals = 16
+
+func (s *State) signal(event *api.Signalled) error {
+	return s.changeEach(event.Elements, 0, func(element Element) Element {
+		if !element.State.Started() {
+			return element
+		}
+		control := &api.RunControl{Run: element.Run.Id, Action: api.RunControl_SIGNAL, Signal: event.Signal, Reason: event.Reason, Serial: 1}
+		earlier := element.Signals.GetControls()
+		if n := len(earlier); n > 0 {
+			control.Serial, earlier = earlier[n-1].Serial+1, earlier[max(0, n+1-keptSignals):]
+		}
+		element.Signals = &api.Signals{Controls: append(slices.Clip(earlier), control)}
+		return element
+	})
+}
+
 func (s *State) end(event *api.Ended, now Time) error {
 	job, err := s.editJob(event.Job)
 	if err != nil {
@@ -148,7 +168,7 @@ func (s *State) end(event *api.Ended, now Time) error {
 		job.AvoidedHosts = append(slices.Clip(job.AvoidedHosts), host)
 	}
 	next := old.becomes(event.State, event.Outcome, now)
-	next.Restarted = event.Restart
+	next.Restarted, next.ByAdministrator = event.Restart, old.ByAdministrator && event.State == api.JobState_PSUSP
 	s.change(job, Only(position), old, next, now)
 	return nil
 }

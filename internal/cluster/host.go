@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/tidwall/btree"
 
@@ -195,10 +196,8 @@ func (s *State) reserve(host *Host, resource *resreq.Resource, amount Amount) {
 		return
 	}
 	s.pools = withAdded(s.pools, pool, amount)
-	if amount < 0 {
-		for _, index := range pool.Hosts {
-			s.changes.Hosts = append(s.changes.Hosts, HostChange{index, HostFreed})
-		}
+	if amount < 0 && !slices.Contains(s.changes.Pools, pool) {
+		s.changes.Pools = append(s.changes.Pools, pool)
 	}
 }
 

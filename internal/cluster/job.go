@@ -45,6 +45,7 @@ type Element struct {
 	Restarted       bool // it is to run again because its host failed
 	Run             *api.Run
 	Doom            *api.Doom // set while it is being killed
+	Signals         *api.Signals
 	Outcome         *api.Outcome
 	// suspension is the milliseconds that its run has spent suspended, less the start time of a suspension that lasts.
 	suspension Time

@@ -76,7 +76,7 @@ func (s *State) saveJob(job *Job, saved savedBlobs, yield func(*api.SnapshotReco
 	for span, e := range s.Elements(job.ID(), job.Array.All()) {
 		elements := &api.SavedElements{
 			Elements: span.Of(job.ID()), State: e.State, ByAdministrator: e.ByAdministrator, HasRun: e.HasRun,
-			Restarted: e.Restarted, Run: e.Run, Doom: e.Doom, Outcome: e.Outcome, Suspension: int64(e.suspension),
+			Restarted: e.Restarted, Run: e.Run, Doom: e.Doom, Signals: e.Signals, Outcome: e.Outcome, Suspension: int64(e.suspension),
 			JobFinishTime: int64(job.finishTime),
 		}
 		if !yield(&api.SnapshotRecord{Elements: elements}) {
@@ -124,7 +124,7 @@ func (s *State) restore(record *api.SnapshotRecord) error {
 	case record.Elements != nil:
 		e := record.Elements
 		return s.changeEach(e.Elements, Time(e.JobFinishTime), func(Element) Element {
-			return Element{e.State, e.ByAdministrator, e.HasRun, e.Restarted, e.Run, e.Doom, e.Outcome, Time(e.Suspension)}
+			return Element{e.State, e.ByAdministrator, e.HasRun, e.Restarted, e.Run, e.Doom, e.Signals, e.Outcome, Time(e.Suspension)}
 		})
 	case record.Job != nil:
 		job, err := s.editJob(record.Job.Id)

@@ -106,6 +106,7 @@ func (s *State) Fork() *State {
 type Changes struct {
 	Elements     []ElementChange
 	Hosts        []HostChange
+	Pools        []*config.Pool // that have more left
 	Reconfigured bool
 }
 

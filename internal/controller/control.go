@@ -39,7 +39,7 @@ func (c *call) control(request *api.Control) (*api.Response, error) {
 		} else if receipt.Results, err = act.onMatching(); err != nil {
 			return nil, err
 		}
-		if len(t.events) > events || act.Action == api.Control_SIGNAL {
+		if len(t.events) > events {
 			receipt.Time = int64(t.now)
 			t.Record(&api.Event{Kind: &api.Event_Receipt{Receipt: receipt}})
 		}

@@ -40,6 +40,8 @@ type Options struct {
 	Owner string
 	// ReadConfig reads the configuration files.
 	ReadConfig func() ([]config.File, error)
+	// Leading is called when the controller begins to lead, and what it returns is closed when it stops.
+	Leading func() (io.Closer, error)
 	// RaftLog receives Raft's own warnings.
 	RaftLog io.Writer
 }

@@ -86,19 +86,7 @@ func (t *turn) steer(element cluster.Element) {
 		control.Action = api.RunControl_SUSPEND
 	}
 	orders := t.ordersFor(element.Run.Shares[0].Host)
-	orders.Controls = append(orders.Controls, control)
-}
-
-// signal orders a plain signal, which is sent once at most.
-func (t *turn) signal(element cluster.Element, number int32, reason api.TermReason) {
-	control := &api.RunControl{Run: element.Run.Id, Action: api.RunControl_SIGNAL, Signal: number, Reason: reason}
-	host, id := element.Run.Shares[0].Host, cluster.RunID(element.Run.Id)
-	if t.sessions[host] == nil {
-		t.undelivered[id] = append(t.undelivered[id], control)
-		return
-	}
-	orders := t.ordersFor(host)
-	orders.Controls = append(orders.Controls, control)
+	orders.Controls = append(append(orders.Controls, control), element.Signals.GetControls()...)
 }
 
 // endRun decides what becomes of an element whose processes are gone.
@@ -122,7 +110,6 @@ func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
 	case outcome.ExitCode != nil && *outcome.ExitCode == 0 && outcome.Reason == api.TermReason_TERM_UNKNOWN:
 		ended.State = api.JobState_DONE
 	}
-	delete(t.undelivered, run.ID)
 	t.Record(&api.Event{Kind: &api.Event_Ended{Ended: ended}})
 }
 

@@ -10,6 +10,7 @@ import (
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
+	"basalt/internal/sched"
 )
 
 // filter is a JobFilter with its names looked up.
@@ -33,7 +34,7 @@ func (c *call) newFilter(state *cluster.State, given *api.JobFilter, defaultUser
 		f.user = cmp.Or(f.User, defaultUser)
 	}
 	if _, found := state.Config.Queue(f.Queue); f.Queue != "" && !found && state.QueueCounts(f.Queue) == (cluster.QueueCounts{}) {
-		return nil, lsf.Refuse(f.Queue + ": No such queue")
+		return nil, sched.NoSuchQueue(f.Queue)
 	}
 	if f.Host != "" {
 		hosts, err := state.Config.ChooseHosts(strings.Fields(f.Host))

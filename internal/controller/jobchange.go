@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"syscall"
 
 	"basalt/api"
@@ -22,19 +23,19 @@ func (c *jobChange) carryOut() {
 		c.kill()
 	case api.Control_SIGNAL:
 		c.endWaiting()
-		for element := range c.startedElements {
-			c.turn.signal(element, c.Signal, c.reason())
-		}
-		return
+		c.signal(c.Signal)
 	case api.Control_STOP:
-		c.move([]api.JobState{api.JobState_PEND}, api.JobState_PSUSP, nil)
-		c.move([]api.JobState{api.JobState_RUN, api.JobState_SSUSP}, api.JobState_USUSP, nil)
+		waiting, started := []api.JobState{api.JobState_PEND}, []api.JobState{api.JobState_RUN, api.JobState_SSUSP}
+		if c.byAdministrator {
+			// What the owner has stopped already becomes the administrator's to resume.
+			waiting, started = waitingStates, startedStates
+		}
+		c.move(waiting, api.JobState_PSUSP, nil)
+		c.move(started, api.JobState_USUSP, nil)
 	case api.Control_RESUME:
-		for element := range c.startedElements {
-			if element.State == api.JobState_RUN {
-				// Something other than bstop may have stopped it.
-				c.turn.signal(element, int32(syscall.SIGCONT), c.reason())
-			}
+		if !c.suspended {
+			// Something other than bstop may have stopped it.
+			c.signal(int32(syscall.SIGCONT))
 		}
 		c.move([]api.JobState{api.JobState_PSUSP}, api.JobState_PEND, nil)
 		c.move([]api.JobState{api.JobState_USUSP}, api.JobState_RUN, nil)
@@ -116,10 +117,22 @@ func (c *jobChange) move(from []api.JobState, to api.JobState, outcome *api.Outc
 }
 
 func (c *jobChange) doom(doom *api.Doom) {
-	if len(c.started) == 0 {
-		return
-	}
-	for _, span := range c.spans {
+	for _, span := range c.startedSpans() {
 		c.turn.Record(&api.Event{Kind: &api.Event_Doomed{Doomed: &api.Doomed{Elements: span.Of(c.job), Doom: doom}}})
 	}
+}
+
+func (c *jobChange) signal(number int32) {
+	for _, span := range c.startedSpans() {
+		signalled := &api.Signalled{Elements: span.Of(c.job), Signal: number, Reason: c.reason()}
+		c.turn.Record(&api.Event{Kind: &api.Event_Signalled{Signalled: signalled}})
+	}
+}
+
+// startedSpans are those of the targets that have an element with processes.
+func (c *jobChange) startedSpans() []cluster.Span {
+	return slices.DeleteFunc(slices.Clone(c.spans), func(span cluster.Span) bool {
+		i, _ := slices.BinarySearch(c.started, span.From)
+		return i == len(c.started) || c.started[i] >= span.To
+	})
 }

@@ -5,8 +5,8 @@ import (
 
 	"basalt/api"
 	"basalt/internal/cluster"
-	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
+	"basalt/internal/sched"
 )
 
 func (c *call) listQueues(view *cluster.State, query *api.QueueQuery) (*api.Response, error) {
@@ -17,7 +17,7 @@ func (c *call) listQueues(view *cluster.State, query *api.QueueQuery) (*api.Resp
 	for _, name := range query.Names {
 		queue, found := view.Config.Queue(name)
 		if !found {
-			return nil, lsf.Refuse(name + ": No such queue")
+			return nil, sched.NoSuchQueue(name)
 		}
 		queues = append(queues, queue)
 	}

@@ -50,7 +50,7 @@ func (r *reign) applyConfiguration(event *api.Event) error {
 	if err := r.do(func(t *turn) {
 		if !t.state.HasConfiguration(event) {
 			t.Record(event)
-			t.nextSweep = t.now
+			t.nextSweep = min(t.nextSweep, t.now.Add(t.state.Config.Params.CleanPeriod))
 		}
 		name := rand.Uint64() | 1
 		described = make(chan bool, len(t.sessions))

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf/config"
 	"basalt/internal/sched"
@@ -35,8 +34,6 @@ type reign struct {
 	state     *cluster.State
 	scheduler *sched.Scheduler
 	sessions  map[string]*session
-	// undelivered are plain signals for runs whose agents were away.
-	undelivered map[cluster.RunID][]*api.RunControl
 }
 
 func now() cluster.Time { return cluster.Time(time.Now().UnixMilli()) }
@@ -53,11 +50,16 @@ func (c *Controller) lead(ctx context.Context) error {
 	r := &reign{
 		Controller: c, ctx: ctx, term: term, inputs: make(chan func(*turn), waitingInputs),
 		name: rand.Uint64(), began: now(), state: state,
-		sessions: make(map[string]*session), undelivered: make(map[cluster.RunID][]*api.RunControl),
+		sessions: make(map[string]*session),
 	}
 	if err := r.begin(); err != nil {
 		return err
 	}
+	leading, err := c.Leading()
+	if err != nil {
+		return err
+	}
+	defer leading.Close()
 	slog.Info("leading", "controller", c.Name, "term", term)
 	c.reign.Store(r)
 	defer c.reign.Store(nil)
@@ -82,6 +84,8 @@ func (r *reign) begin() error {
 	}
 	r.state.TakeChanges()
 	r.scheduler = sched.New(r.state, t.now)
+	// Commands that have waited out an outage come back before the jobs that they ask about are forgotten.
+	r.nextSweep = t.now.Add(min(r.state.Config.Params.CleanPeriod, time.Minute))
 	return t.commit()
 }
 

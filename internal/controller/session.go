@@ -66,7 +66,7 @@ func (t *turn) openSession(s *session, hello *api.Hello) {
 	t.sessions[s.host] = s
 	orders := t.ordersFor(s.host)
 	before := t.state.Facts(s.host)
-	restarted := before != nil && before.BootId != hello.Facts.BootId
+	forgetful := before != nil && before.Incarnation != hello.Facts.Incarnation
 	t.hear(s, &api.FromAgent{Facts: hello.Facts, Load: hello.Load, Report: &api.Report{Ended: hello.Ended}})
 	known := make(map[cluster.RunID]bool, len(hello.Runs))
 	for _, id := range hello.Runs {
@@ -76,19 +76,19 @@ func (t *turn) openSession(s *session, hello *api.Hello) {
 		}
 	}
 	for _, run := range slices.Collect(t.state.RunsOn(s.host)) {
-		t.resume(run, known[run.ID], restarted)
+		t.resume(run, known[run.ID], forgetful)
 	}
 }
 
 // resume repeats the orders for one run that may not have reached its host.
-func (t *turn) resume(run *cluster.ActiveRun, known, hostRestarted bool) {
+func (t *turn) resume(run *cluster.ActiveRun, known, forgetful bool) {
 	element, _ := t.state.ElementAt(run.Job, run.Position)
 	switch {
 	case known:
-	case hostRestarted:
+	case forgetful:
 		// A crash may have taken the host's record of the launch with it, so the job may well have run.
 		t.endRun(run, &api.RunEnded{Cause: api.RunEnded_LOST, Outcome: &api.Outcome{
-			Detail: "host " + run.Host + " restarted, so the job's result is unknown",
+			Detail: "host " + run.Host + " restarted or lost its records, so the job's result is unknown",
 		}})
 		return
 	case element.Doom != nil:
@@ -98,9 +98,6 @@ func (t *turn) resume(run *cluster.ActiveRun, known, hostRestarted bool) {
 		t.launch(run.Job, run.Position)
 	}
 	t.steer(element)
-	orders := t.ordersFor(run.Host)
-	orders.Controls = append(orders.Controls, t.undelivered[run.ID]...)
-	delete(t.undelivered, run.ID)
 }
 
 func (t *turn) closeSession(s *session) {

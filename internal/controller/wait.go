@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"fmt"
 	"io"
 	"sync"
 
@@ -72,7 +71,10 @@ func (c *call) wait(request *api.Wait) (*api.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	awaiting, err := sched.Await(view, c.Caller.User, request.Condition)
+	awaiting, err := sched.Await(view, c.Caller.User, request.Condition, request.Parents)
+	if err == nil {
+		err = c.sendPart(&api.Response{Waited: &api.Waited{Parents: awaiting.Parents}})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +91,7 @@ func (c *call) waitForEnd(id lsf.JobID) (*api.Response, error) {
 	return c.watch([]lsf.JobID{id}, func(view *cluster.State) (*api.Waited, error) {
 		job, found := view.Job(id)
 		if !found {
-			return nil, lsf.Refuse(fmt.Sprintf("Job <%d> is not found", id))
+			return nil, lsf.Refuse(noMatchingJob, "It ended more than CLEAN_PERIOD ago.")
 		}
 		if first, _ := view.ElementAt(id, 0); first.Run != nil && !announced {
 			announced = true
@@ -126,9 +128,6 @@ func (c *call) watch(jobs []lsf.JobID, ended func(*cluster.State) (*api.Waited, 
 		_, _ = io.Copy(io.Discard, c.stream)
 		close(gone)
 	}()
-	if err := c.sendPart(new(api.Response)); err != nil {
-		return nil, err
-	}
 	for {
 		view, err := c.view()
 		if err != nil {

@@ -115,7 +115,7 @@ func (k *keeper) attach(c *connection) error {
 	}
 	k.agents[c.host], k.expecting = c, false
 
-	inventory, outcomes := &api.Inventory{Protocol: Protocol}, &api.Report{}
+	inventory, outcomes := &api.Inventory{Protocol: Protocol, Incarnation: k.ledger.journal.header.Incarnation}, &api.Report{}
 	for id, record := range k.ledger.runs[c.host] {
 		if r := k.live[runKey{c.host, id}]; r != nil && r.unwanted {
 			continue

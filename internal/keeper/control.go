@@ -64,6 +64,8 @@ type fate struct {
 	impatient bool
 	killedAt  time.Time
 	sent      []sentSignal
+	// lastSignal is the serial of the last plain signal taken.
+	lastSignal uint32
 	// noted lists the signals for which the wrapper has a note.
 	noted []unix.Signal
 
@@ -108,7 +110,10 @@ func (r *run) takeControls() {
 			r.impatient = true
 			r.end(killed, control.Reason)
 		case api.RunControl_SIGNAL:
-			r.relay(sentSignal{unix.Signal(control.Signal), control.Reason})
+			if control.Serial > r.lastSignal {
+				r.lastSignal = control.Serial
+				r.relay(sentSignal{unix.Signal(control.Signal), control.Reason})
+			}
 		case api.RunControl_NO_ACTION:
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -186,6 +187,7 @@ func (a *agent) control(launch *api.Launch, action api.RunControl_Action) {
 
 func (a *agent) signal(launch *api.Launch, signal syscall.Signal) {
 	order := control(launch, api.RunControl_SIGNAL, api.TermReason_TERM_OWNER)
+	order.Serial = lastSignal.Add(1)
 	order.Signal = int32(signal)
 	a.order(&api.Orders{Controls: []*api.RunControl{order}})
 }
@@ -320,3 +322,5 @@ func expectContains(t testing.TB, text string, parts ...string) {
 		}
 	}
 }
+
+var lastSignal atomic.Uint32

@@ -25,7 +25,7 @@ const (
 // journal is an append-only file: a header, then records.
 type journal struct {
 	path   string
-	bootID string
+	header *api.JournalHeader
 	file   *os.File
 	size   int64
 	// compactSize is the size after the last rewrite.
@@ -56,16 +56,16 @@ func cutFrame(data []byte, message wire.Message) (rest []byte, ok bool) {
 	return data[end+checksumSize:], true
 }
 
-// readJournal returns the boot in which the journal was written, and its records up to the first damaged one.
-func readJournal(path string) (bootID string, records []*api.JournalRecord, err error) {
+// readJournal returns the header, and the records up to the first damaged one. After damage the header has no incarnation.
+func readJournal(path string) (header *api.JournalHeader, records []*api.JournalRecord, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", nil, err
+		return nil, nil, err
 	}
-	var header api.JournalHeader
-	data, ok := cutFrame(data, &header)
+	header = new(api.JournalHeader)
+	data, ok := cutFrame(data, header)
 	if ok && header.Version != journalVersion {
-		return "", nil, fmt.Errorf("%s has version %d, and this keeper reads version %d", path, header.Version, journalVersion)
+		return nil, nil, fmt.Errorf("%s has version %d, and this keeper reads version %d", path, header.Version, journalVersion)
 	}
 	for ok {
 		record := &api.JournalRecord{}
@@ -75,8 +75,9 @@ func readJournal(path string) (bootID string, records []*api.JournalRecord, err 
 	}
 	if len(data) > 0 {
 		slog.Warn("dropped the journal's damaged tail", "path", path, "bytes", len(data))
+		header.Incarnation = ""
 	}
-	return header.BootId, records, nil
+	return header, records, nil
 }
 
 func (j *journal) add(record *api.JournalRecord) { j.unwritten = appendFrame(j.unwritten, record) }
@@ -95,7 +96,7 @@ func (j *journal) bloated() bool { return j.size > 2*j.compactSize+journalSlack 
 
 // rewrite atomically replaces the file with one that holds just these records.
 func (j *journal) rewrite(records []*api.JournalRecord) error {
-	data := appendFrame(nil, &api.JournalHeader{Version: journalVersion, BootId: j.bootID})
+	data := appendFrame(nil, j.header)
 	for _, record := range records {
 		data = appendFrame(data, record)
 	}

@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"crypto/rand"
 	"log/slog"
 	"os"
 
@@ -48,12 +49,17 @@ type ledger struct {
 
 // openLedger reads the journal, and gives an outcome to each run that the last keeper left without one.
 func openLedger(path string, processes *census) (*ledger, error) {
-	writtenInBoot, records, err := readJournal(path)
+	old, records, err := readJournal(path)
 	if err != nil {
 		return nil, err
 	}
+	header := &api.JournalHeader{Version: journalVersion, BootId: bootID(), Incarnation: old.Incarnation}
+	// Launches are not synced, so a machine's crash can take their records with it.
+	if header.Incarnation == "" || header.BootId == "" || header.BootId != old.BootId {
+		header.Incarnation = rand.Text()
+	}
 	l := &ledger{
-		journal:    journal{path: path, bootID: bootID()},
+		journal:    journal{path: path, header: header},
 		runs:       map[hostName]map[runID]*api.JournalRecord{},
 		tombstones: map[tombstone]struct{}{},
 		unsynced:   map[runKey]struct{}{},
@@ -61,7 +67,7 @@ func openLedger(path string, processes *census) (*ledger, error) {
 	for _, record := range records {
 		l.apply(record)
 	}
-	salvage := newSalvage(processes, writtenInBoot, l.journal.bootID)
+	salvage := newSalvage(processes, old.BootId, header.BootId)
 	for _, runs := range l.runs {
 		for _, record := range runs {
 			if record.Ended == nil {

@@ -39,7 +39,6 @@ func Facts() (*api.HostFacts, error) {
 		CpuModel:    cpuModel(readHead("/proc/cpuinfo")),
 		MemoryBytes: int64(orZero(memory.MemTotalBytes)),
 		SwapBytes:   int64(orZero(memory.SwapTotalBytes)),
-		BootId:      strings.TrimSpace(readHead("/proc/sys/kernel/random/boot_id")),
 	}
 	facts.TmpBytes, _ = tmpSpace()
 	countCores(facts, cpuDirectory, allowedCPUs())

@@ -66,6 +66,9 @@ const (
 	adminLock process = "admin"
 )
 
+// leaderLock is held by a controller for as long as it believes that it leads.
+func leaderLock(controller process) process { return controller + "-leads" }
+
 func (c *cluster) controllers() []process {
 	var names []process
 	for i := range c.Controllers {

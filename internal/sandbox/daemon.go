@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"os"
@@ -133,6 +134,7 @@ func (c *cluster) openController(self process, authority *trust.Authority) (*con
 		Name: string(self), Members: members, Locate: func(name string) (string, error) { return c.address(process(name)) },
 		Dir: c.path("private", string(self)), Listener: listener, Authority: authority,
 		Owner: c.Owner, ReadConfig: c.readConfig, RaftLog: os.Stderr,
+		Leading: func() (io.Closer, error) { return c.lock(leaderLock(self), syscall.F_SETLK) },
 	})
 }
 

@@ -49,14 +49,14 @@ func (c *cluster) runAgents(ctx context.Context, authority *trust.Authority, loc
 		cluster: c, ctx: ctx, authority: authority, local: local,
 		accounts: &agent.Accounts{OwnHome: os.Getenv("HOME")}, agents: make(map[string]*agent.Agent),
 	}
-	var keeperErr, machineErr error
-	f.keeper, keeperErr = agent.NewKeeper(c.keeperDir(), func() error {
+	f.keeper = agent.NewKeeper(c.keeperDir(), func() error {
 		_, err := c.spawn(keeperProcess)
 		return err
 	})
+	var machineErr error
 	f.machine, machineErr = machine.Facts()
 	listener, listenErr := agent.Listen(c.socketPath())
-	if err := errors.Join(keeperErr, machineErr, listenErr); err != nil {
+	if err := errors.Join(machineErr, listenErr); err != nil {
 		return err
 	}
 	if err := f.start(); err != nil {

@@ -70,6 +70,9 @@ func (c *cluster) status() *clusterStatus {
 	}
 	for _, p := range c.controllers() {
 		d := daemonStatus{Role: controllerRole, Host: string(p), PID: c.pid(p), Leader: summary.GetLeader() == string(p)}
+		if summary == nil {
+			d.Leader = c.pid(leaderLock(p)) != 0
+		}
 		if c.Controllers == 1 {
 			d.Host = cmp.Or(summary.GetMaster(), c.Host)
 		}

@@ -132,7 +132,7 @@ func draft(state *cluster.State, a Application) (*api.Job, error) {
 func admitTo(state *cluster.State, name string, job api.Job, user config.Person) (*Admission, error) {
 	queue, found := state.Config.Queue(name)
 	if !found {
-		return nil, noSuchQueue(name)
+		return nil, NoSuchQueue(name)
 	}
 	job.Queue, job.Rerunnable = queue.Name, queue.Rerunnable
 	if job.Spec.Rerunnable != nil {

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -39,8 +40,8 @@ type hostSet struct {
 	demand  *demand
 	members *bitset.BitSet
 	classes int
-	// blocked are its classes that have a ceiling.
-	blocked []*class
+	// blocked are its classes that have a ceiling. It is nil unless the set is one of blockedSets.
+	blocked map[*class]struct{}
 }
 
 // spareHostSets is how many sets are kept for jobs still to come, as making one costs a look at every host.
@@ -100,9 +101,7 @@ func (s *Scheduler) withdraw(w *waitingJob) {
 	}
 	delete(s.classes, c.key)
 	c.hosts.classes--
-	if c.ceiling != noCeiling {
-		c.hosts.blocked = slices.DeleteFunc(c.hosts.blocked, func(other *class) bool { return other == c })
-	}
+	delete(c.hosts.blocked, c)
 }
 
 // advance finds the class's next job, and files the class by it.
@@ -121,56 +120,67 @@ func (s *Scheduler) advance(c *class) {
 
 // block notes that nothing of this memory rank or above fits for now.
 func (s *Scheduler) block(c *class, ceiling cluster.Amount) {
-	if c.ceiling == noCeiling {
-		if !slices.Contains(s.blockedSets, c.hosts) {
-			s.blockedSets = append(s.blockedSets, c.hosts)
-		}
-		c.hosts.blocked = append(c.hosts.blocked, c)
+	if c.hosts.blocked == nil {
+		c.hosts.blocked, s.blockedSets = make(map[*class]struct{}), append(s.blockedSets, c.hosts)
 	}
-	c.ceiling = ceiling
+	c.hosts.blocked[c], c.ceiling = struct{}{}, ceiling
 	s.advance(c)
 }
 
 // followHosts wakes the classes that a host which may have more to offer could serve.
-func (s *Scheduler) followHosts(changes []cluster.HostChange) {
-	if len(changes) == 0 {
-		return
-	}
+func (s *Scheduler) followHosts(changes cluster.Changes) {
 	s.freed.ClearAll()
-	for _, change := range changes {
+	for _, pool := range changes.Pools {
+		for _, index := range pool.Hosts {
+			s.freed.Set(uint(index))
+		}
+	}
+	for _, change := range changes.Hosts {
 		host := s.state.Host(change.Host)
 		if change.Kind == cluster.HostDescribed {
 			for _, set := range s.hostSets {
 				set.judge(newFitter(s.state, set.demand, memoryNeed{}, cluster.Now), host)
 			}
 		}
-		if s.noteOpen(host) && change.Kind != cluster.HostFilled {
+		if s.noteOpen(host); change.Kind != cluster.HostFilled {
 			s.freed.Set(uint(host.Index))
 		}
 	}
-	if s.freed.Any() {
+	if s.freed.InPlaceIntersection(s.open); s.freed.Any() {
 		s.blockedSets = slices.DeleteFunc(s.blockedSets, s.wake)
 	}
 }
 
-// wake reports whether the set is left with no blocked class.
+// wake lifts the ceiling of each class whose smallest job could put a task on a freed host. The order in which it
+// does so makes no difference. It reports whether the set is left with no blocked class.
 func (s *Scheduler) wake(set *hostSet) bool {
-	if set.members.IntersectionCardinality(s.freed) > 0 {
-		for _, c := range set.blocked {
+	if set.members.IntersectionCardinality(s.freed) == 0 {
+		return false
+	}
+	for c := range set.blocked {
+		smallest := c.line.firstBelow(c.line.least + 1)
+		for range newFitter(s.state, c.demand, smallest.need, cluster.Now).withRoom(s.members(s.freed, set)) {
+			delete(set.blocked, c)
 			c.ceiling = noCeiling
 			s.advance(c)
+			break
 		}
+	}
+	if len(set.blocked) == 0 {
 		set.blocked = nil
 	}
-	return len(set.blocked) == 0
+	return set.blocked == nil
 }
 
-// openHosts appends the members of a set that have a free slot.
-func (s *Scheduler) openHosts(hosts []*cluster.Host, set *hostSet) []*cluster.Host {
-	for index := range s.open.Intersection(set.members).EachSet() {
-		hosts = append(hosts, s.state.Host(config.HostIndex(index)))
+// members yields those of a set that are among some hosts.
+func (s *Scheduler) members(among *bitset.BitSet, set *hostSet) iter.Seq[*cluster.Host] {
+	return func(yield func(*cluster.Host) bool) {
+		for index := range among.EachSet() {
+			if set.members.Test(index) && !yield(s.state.Host(config.HostIndex(index))) {
+				return
+			}
+		}
 	}
-	return hosts
 }
 
 // waitingJob is a job with elements in PEND or PSUSP.

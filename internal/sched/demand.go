@@ -44,7 +44,7 @@ func (m memoryNeed) rank() cluster.Amount { return max(m.floor, m.reserve) }
 func compile(c *config.Config, job *api.Job, avoided []string) (*demand, memoryNeed, error) {
 	queue, found := c.Queue(job.Queue)
 	if !found {
-		return nil, memoryNeed{}, noSuchQueue(job.Queue)
+		return nil, memoryNeed{}, NoSuchQueue(job.Queue)
 	}
 	requirement, err := resreq.Parse(job.Spec.Requirements...)
 	if err != nil {
@@ -69,7 +69,8 @@ func compile(c *config.Config, job *api.Job, avoided []string) (*demand, memoryN
 	return d, d.sortPlan(), nil
 }
 
-func noSuchQueue(name string) *lsf.Refusal { return lsf.Refuse(name + ": No such queue") }
+// NoSuchQueue is the refusal of a queue's name.
+func NoSuchQueue(name string) *lsf.Refusal { return lsf.Refuse(name + ": No such queue") }
 
 func settingFor(c *config.Config, job *api.Job) resreq.Setting {
 	setting := c.Setting()
@@ -90,11 +91,10 @@ func (d *demand) sortPlan() (need memoryNeed) {
 			d.usage = append(d.usage, usage)
 		}
 	}
-	// When the reservation depends on the tasks that a host gets and the floor does not, no one number ranks both.
-	rankable := d.memoryPer == resreq.PerHost || d.maxTasks == 1
 	for i := range d.plan.Terms {
 		switch term := &d.plan.Terms[i]; {
-		case term.MemoryFloor > 0 && rankable:
+		// When the reservation depends on the tasks that a host gets and the floor does not, no one number ranks both.
+		case term.MemoryFloor > 0 && d.memoryIsPerHost():
 			need.floor = max(need.floor, cluster.AmountOf(term.MemoryFloor))
 		case term.Static():
 			d.static = append(d.static, term)
@@ -104,6 +104,9 @@ func (d *demand) sortPlan() (need memoryNeed) {
 	}
 	return need
 }
+
+// memoryIsPerHost reports whether the job reserves the same on a host however many tasks it has there.
+func (d *demand) memoryIsPerHost() bool { return d.memoryPer == resreq.PerHost || d.maxTasks == 1 }
 
 // selects reports whether the selection mentions a resource.
 func (d *demand) selects(resource *resreq.Resource) bool {

@@ -15,7 +15,7 @@ type dependency struct {
 	*depend.Expression
 	parents  []*api.Parents
 	all      cluster.Span // of the job that depends
-	tallies  []tally      // for each condition that is not element-wise
+	tallies  []tally      // for each condition; an element-wise one makes no use of it
 	verdicts []depend.Verdict
 }
 
@@ -41,41 +41,54 @@ func (t *tally) verdict(parents int) depend.Verdict {
 }
 
 // dependencyOf returns nil for a job without one.
-func dependencyOf(state *cluster.State, job *cluster.Job) *dependency {
+func dependencyOf(job *cluster.Job) *dependency {
 	if job.Spec.Dependency == "" {
 		return nil
 	}
 	// It was read once already, at submission.
 	expression, _ := depend.Parse(job.Spec.Dependency)
-	return newDependency(state, expression, job.Parents, job.Array.All())
+	return newDependency(expression, job.Parents, job.Array.All())
 }
 
-func newDependency(state *cluster.State, e *depend.Expression, parents []*api.Parents, all cluster.Span) *dependency {
+// newDependency has yet to judge any parent.
+func newDependency(e *depend.Expression, parents []*api.Parents, all cluster.Span) *dependency {
 	d := &dependency{e, parents, all, make([]tally, len(parents)), make([]depend.Verdict, len(parents))}
-	for i := range d.Conditions {
-		if d.Conditions[i].Job.ElementWise {
-			continue
+	for i := range parents {
+		d.tallies[i].each, d.tallies[i].failing = make([]depend.Verdict, len(parents[i].Jobs)), len(parents[i].Jobs)
+	}
+	return d
+}
+
+// link is one parent's place in one condition.
+type link struct{ condition, parent int }
+
+func (d *dependency) links(yield func(link, lsf.JobID) bool) {
+	for condition := range d.parents {
+		for i, parent := range d.parents[condition].Jobs {
+			if !yield(link{condition, i}, lsf.JobID(parent)) {
+				return
+			}
 		}
-		t := &d.tallies[i]
-		t.each, t.failing = make([]depend.Verdict, len(parents[i].Jobs)), len(parents[i].Jobs)
-		for parent := range t.each {
-			d.recount(state, i, parent)
+	}
+}
+
+// judged returns the dependency with every parent judged afresh. Nil stays nil.
+func (d *dependency) judged(state *cluster.State) *dependency {
+	if d != nil {
+		for at, parent := range d.links {
+			d.note(at, newProbe(state, parent, &d.Conditions[at.condition]).verdict)
 		}
 	}
 	return d
 }
 
-// recount judges one parent again, and reports whether that changed the verdict on its condition.
-func (d *dependency) recount(state *cluster.State, condition, parent int) bool {
-	t, c, before := &d.tallies[condition], &d.Conditions[condition], d.verdicts[condition]
-	t.count(t.each[parent], -1)
-	t.each[parent] = depend.Verdict{Final: true}
-	if job, found := state.Job(lsf.JobID(d.parents[condition].Jobs[parent])); found {
-		t.each[parent] = judgeJob(state, c, job)
-	}
-	t.count(t.each[parent], +1)
-	d.verdicts[condition] = t.verdict(len(t.each))
-	return d.verdicts[condition] != before
+// note takes the verdict on one parent, and reports whether that changed the verdict on its condition.
+func (d *dependency) note(at link, verdict depend.Verdict) bool {
+	t, before := &d.tallies[at.condition], d.verdicts[at.condition]
+	t.count(t.each[at.parent], -1)
+	t.count(verdict, +1)
+	t.each[at.parent], d.verdicts[at.condition] = verdict, t.verdict(len(t.each))
+	return d.verdicts[at.condition] != before
 }
 
 // over yields the verdicts on a span of elements that are alike.
@@ -118,36 +131,8 @@ func (d *dependency) pair(state *cluster.State, position cluster.Position) clust
 	return reach
 }
 
-// judgeJob judges a condition on a whole parent, or on the elements that it lists.
-func judgeJob(state *cluster.State, c *depend.Condition, job *cluster.Job) depend.Verdict {
-	elements := func(yield func(cluster.Span, cluster.Element) bool) {
-		for _, span := range job.Array.Select(c.Job.Indices) {
-			for part, element := range state.Elements(job.ID(), span) {
-				if !yield(part, element) {
-					return
-				}
-			}
-		}
-	}
-	counts := job.Counts
-	if len(c.Job.Indices) > 0 {
-		counts = cluster.Counts{}
-		for part, element := range elements {
-			counts[element.State] += part.Len()
-		}
-	}
-	return judge(c, &counts, func() bool {
-		for _, element := range elements {
-			if !exitCodePasses(c, element) {
-				return false
-			}
-		}
-		return true
-	})
-}
-
 func exitCodePasses(c *depend.Condition, element cluster.Element) bool {
-	return c.Test == nil || element.Outcome.ExitCode != nil && c.Test.Holds(int64(*element.Outcome.ExitCode))
+	return c.Test == nil || element.Outcome != nil && element.Outcome.ExitCode != nil && c.Test.Holds(int64(*element.Outcome.ExitCode))
 }
 
 // judge decides a condition from its elements' states. A condition on states is one on the count being all of them.

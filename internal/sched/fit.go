@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"iter"
 	"slices"
 
 	"basalt/internal/cluster"
@@ -60,12 +61,15 @@ func (f *fitter) staticObstacle(host *cluster.Host) obstacleKind {
 	if kind := f.termObstacle(f.static, host); kind != noObstacle {
 		return kind
 	}
-	for _, resource := range host.Profile.Exclusive {
-		if !f.selects(resource) {
-			return keptForResource
-		}
+	if !f.welcomeOn(host) {
+		return keptForResource
 	}
 	return noObstacle
+}
+
+// welcomeOn reports whether the job selects each of the host's exclusive resources.
+func (f *fitter) welcomeOn(host *cluster.Host) bool {
+	return !slices.ContainsFunc(host.Profile.Exclusive, func(r *resreq.Resource) bool { return !f.selects(r) })
 }
 
 // listObstacle judges by the host's name alone.
@@ -125,6 +129,22 @@ func (f *fitter) room(host *cluster.Host) (int, obstacle) {
 		return 0, obstacle{shortOfResource, usage.Resource}
 	}
 	return tasks, obstacle{}
+}
+
+// withRoom yields those of the hosts that can take a task. They must have no static obstacle.
+func (f *fitter) withRoom(hosts iter.Seq[*cluster.Host]) iter.Seq[*cluster.Host] {
+	return func(yield func(*cluster.Host) bool) {
+		for host := range hosts {
+			room, why := f.room(host)
+			if room > 0 && !yield(host) {
+				return
+			}
+			// A licence that has run out for the whole cluster needs no second look.
+			if why.kind == shortOfPool && len(host.Profile.Pools[why.resource.ID].Hosts) == len(f.values.State.Config.Hosts) {
+				return
+			}
+		}
+	}
 }
 
 func (f *fitter) freeSlots(host *cluster.Host) (int, obstacleKind) {

@@ -83,11 +83,15 @@ func noParent(state *cluster.State, c *depend.Condition) error {
 // Awaiting is a dependency expression that a command waits for.
 type Awaiting struct {
 	expression *depend.Expression
-	parents    []*api.Parents
+	// Parents are the jobs that each condition names.
+	Parents []*api.Parents
 }
 
-// Await reads the expression, and finds the jobs that it names now.
-func Await(state *cluster.State, user, text string) (*Awaiting, error) {
+// Await reads the expression, and finds the jobs that it names now unless an earlier attempt has.
+func Await(state *cluster.State, user, text string, known []*api.Parents) (*Awaiting, error) {
+	if expression, err := depend.Parse(text); err == nil && len(known) == len(expression.Conditions) {
+		return &Awaiting{expression, known}, expression.Unsupported()
+	}
 	expression, parents, err := resolveParents(state, user, text, nil)
 	return &Awaiting{expression, parents}, err
 }
@@ -95,7 +99,7 @@ func Await(state *cluster.State, user, text string) (*Awaiting, error) {
 // Jobs lists those whose changes can change the verdict.
 func (a *Awaiting) Jobs() []lsf.JobID {
 	var jobs []lsf.JobID
-	for _, parents := range a.parents {
+	for _, parents := range a.Parents {
 		for _, id := range parents.Jobs {
 			jobs = append(jobs, lsf.JobID(id))
 		}
@@ -105,7 +109,7 @@ func (a *Awaiting) Jobs() []lsf.JobID {
 
 // Verdict judges the expression in a state.
 func (a *Awaiting) Verdict(state *cluster.State) depend.Verdict {
-	d := newDependency(state, a.expression, a.parents, cluster.Only(0))
+	d := newDependency(a.expression, a.Parents, cluster.Only(0)).judged(state)
 	d.pair(state, 0)
 	return d.Evaluate(d.verdicts)
 }

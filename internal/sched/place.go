@@ -8,6 +8,7 @@ import (
 
 	"basalt/internal/cluster"
 	"basalt/internal/lsf/config"
+	"basalt/internal/lsf/resreq"
 )
 
 // part is some of a job's tasks on one host.
@@ -95,8 +96,9 @@ func (f *fitter) placeWithLeader(hosts []*cluster.Host) []part {
 // spread honours span[].
 func (f *fitter) spread(hosts []*cluster.Host) []part {
 	parts := f.fill(hosts, true)
-	if parts == nil && f.plan.Span.MaxHosts > 1 {
-		// The preferred hosts are too small, but the roomiest may do.
+	perHost := slices.ContainsFunc(f.usage, func(usage resreq.Usage) bool { return usage.Per == resreq.PerHost })
+	if parts == nil && f.minTasks > 1 && (f.plan.Span.MaxHosts > 1 || perHost) {
+		// The number of hosts is limited, by span[] or perhaps by a pool. The preferred are too small, but the roomiest may do.
 		hosts = slices.Clone(hosts)
 		slices.SortStableFunc(hosts, func(a, b *cluster.Host) int {
 			roomA, _ := f.room(a)
@@ -126,7 +128,7 @@ func (f *fitter) fill(hosts []*cluster.Host, picky bool) []part {
 		if picky && span.MaxHosts > 0 && room*l.hostsLeft < f.minTasks-l.tasks {
 			continue
 		}
-		if tasks := f.wholeUnits(host, room); tasks > 0 {
+		if tasks := f.wholeUnits(host, room, f.maxTasks-l.tasks); tasks > 0 {
 			l.add(part{host, tasks})
 		} else if last.tasks < min(room, f.maxTasks-l.tasks) {
 			last = part{host, room}
@@ -141,14 +143,14 @@ func (f *fitter) fill(hosts []*cluster.Host, picky bool) []part {
 	return l.result()
 }
 
-// wholeUnits rounds a host's room down to one tile, or to whole blocks.
-func (f *fitter) wholeUnits(host *cluster.Host, room int) int {
+// wholeUnits rounds a host's room down to one tile, or to whole blocks unless it takes all the rest.
+func (f *fitter) wholeUnits(host *cluster.Host, room, rest int) int {
 	switch tile, block := f.tile(host), f.plan.Span.Block; {
 	case tile > room:
 		return 0
 	case tile > 0:
 		return tile
-	case block > 0:
+	case block > 0 && room < rest:
 		return room - room%block
 	}
 	return room

@@ -6,29 +6,13 @@ import (
 
 	"basalt/api"
 	"basalt/internal/cluster"
-	"basalt/internal/lsf"
 )
-
-// watch ties a waiting job to one parent in one condition of its dependency.
-type watch struct {
-	child             lsf.JobID
-	condition, parent int
-}
 
 // followElements brings the changed jobs, and those that depend on them, up to date.
 func (s *Scheduler) followElements(changes []cluster.ElementChange) {
 	stale := changes
-	for i, change := range changes {
-		// A parent's counts are read once for a run of changes to it.
-		recount := i == 0 || changes[i-1].Job != change.Job
-		for at := range s.dependants[change.Job] {
-			d := s.waiting[at.child].dependency
-			if d.Conditions[at.condition].Job.ElementWise {
-				stale = append(stale, cluster.ElementChange{Job: at.child, Span: change.Span})
-			} else if recount && d.recount(s.state, at.condition, at.parent) {
-				stale = append(stale, cluster.ElementChange{Job: at.child, Span: d.all})
-			}
-		}
+	for _, change := range changes {
+		stale = s.appendDependants(stale, change)
 	}
 	// The order of a map must not show in what the scheduler does.
 	slices.SortFunc(stale, func(a, b cluster.ElementChange) int {
@@ -44,7 +28,9 @@ func (s *Scheduler) followElements(changes []cluster.ElementChange) {
 // refresh works out which elements of a span are ready.
 func (s *Scheduler) refresh(job *cluster.Job, span cluster.Span) {
 	w := s.waiting[job.ID()]
-	if job.Counts[api.JobState_PEND] == 0 && (job.Counts.Waiting() == 0 || job.Spec.Dependency == "") {
+	// An array is kept while it runs, or each element that came back would cost a pass over all of them.
+	running := w != nil && job.Array != nil && job.Counts.Started() > 0
+	if !running && job.Counts[api.JobState_PEND] == 0 && (job.Counts.Waiting() == 0 || job.Spec.Dependency == "") {
 		if w != nil {
 			s.drop(w, job)
 		}
@@ -72,7 +58,11 @@ func (s *Scheduler) refresh(job *cluster.Job, span cluster.Span) {
 // reconsider puts a job in line or takes it out.
 func (s *Scheduler) reconsider(w *waitingJob, job *cluster.Job) {
 	_, _, ready := s.ready.First(w.id, job.Array.All())
-	eligible := ready && !atArrayLimit(job) && cluster.Time(job.Spec.BeginTime) <= s.now
+	begin := cluster.Time(job.Spec.BeginTime)
+	if begin > s.now {
+		s.beginnings.Set(beginning{begin, w.id})
+	}
+	eligible := ready && !atArrayLimit(job) && begin <= s.now
 	if !eligible || w.avoided != len(job.AvoidedHosts) {
 		s.withdraw(w)
 		w.avoided = len(job.AvoidedHosts)
@@ -87,16 +77,9 @@ func atArrayLimit(job *cluster.Job) bool {
 }
 
 func (s *Scheduler) track(job *cluster.Job) *waitingJob {
-	w := &waitingJob{id: job.ID(), dependency: dependencyOf(s.state, job), avoided: len(job.AvoidedHosts)}
-	s.waiting[w.id] = w
-	if begin := cluster.Time(job.Spec.BeginTime); begin > s.now {
-		s.beginnings.Set(beginning{begin, w.id})
-	}
-	for parent, at := range watches(job) {
-		if s.dependants[parent] == nil {
-			s.dependants[parent] = make(map[watch]struct{})
-		}
-		s.dependants[parent][at] = struct{}{}
+	w := &waitingJob{id: job.ID(), dependency: dependencyOf(job), avoided: len(job.AvoidedHosts)}
+	if s.waiting[w.id] = w; w.dependency != nil {
+		s.watchParents(w)
 	}
 	return w
 }
@@ -106,21 +89,7 @@ func (s *Scheduler) drop(w *waitingJob, job *cluster.Job) {
 	s.ready.Clear(w.id, job.Array.All())
 	s.beginnings.Delete(beginning{cluster.Time(job.Spec.BeginTime), w.id})
 	delete(s.waiting, w.id)
-	for parent, at := range watches(job) {
-		if delete(s.dependants[parent], at); len(s.dependants[parent]) == 0 {
-			delete(s.dependants, parent)
-		}
-	}
-}
-
-func watches(job *cluster.Job) func(yield func(lsf.JobID, watch) bool) {
-	return func(yield func(lsf.JobID, watch) bool) {
-		for condition, parents := range job.Parents {
-			for i, parent := range parents.Jobs {
-				if !yield(lsf.JobID(parent), watch{job.ID(), condition, i}) {
-					return
-				}
-			}
-		}
+	if w.dependency != nil {
+		s.leaveParents(w)
 	}
 }

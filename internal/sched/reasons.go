@@ -14,17 +14,30 @@ type Explainer struct {
 	state     *cluster.State
 	now       cluster.Time
 	hostNames bool
-	known     map[classAndNeed][]*api.Reason
+	classes   map[string]*explainedClass
+	// The dependency of the job last asked about, whose spans come one after another.
+	job        *cluster.Job
+	dependency *dependency
 }
 
-type classAndNeed struct {
-	class string
-	need  memoryNeed
+// explainedClass is the reasons found so far for one class.
+type explainedClass struct {
+	// freeMemory is that of each host with room, in order.
+	// Needs that fall between the same two have the same reasons.
+	freeMemory []cluster.Amount
+	reasons    map[memoryNeed][]*api.Reason
+}
+
+func (c *explainedClass) roundUp(amount cluster.Amount) cluster.Amount {
+	if i, _ := slices.BinarySearch(c.freeMemory, amount); amount > 0 {
+		return c.freeMemory[i]
+	}
+	return 0
 }
 
 // NewExplainer returns an Explainer that counts the hosts of each reason and, if asked, names them.
 func NewExplainer(view *cluster.State, now cluster.Time, hostNames bool) *Explainer {
-	return &Explainer{view, now, hostNames, make(map[classAndNeed][]*api.Reason)}
+	return &Explainer{state: view, now: now, hostNames: hostNames, classes: make(map[string]*explainedClass)}
 }
 
 // Requirement is a job's requirement merged with its queue's, or "" if the configuration has left it meaningless.
@@ -45,7 +58,7 @@ func (e *Explainer) Reasons(job *cluster.Job, span cluster.Span, element cluster
 			yield(span, suspension(element))
 			return
 		}
-		for part, verdict := range dependencyOf(e.state, job).over(e.state, span, element) {
+		for part, verdict := range e.dependencyOf(job).over(e.state, span, element) {
 			reasons := because("Job dependency condition not satisfied")
 			if verdict.Holds {
 				reasons = e.pending(job)
@@ -57,6 +70,13 @@ func (e *Explainer) Reasons(job *cluster.Job, span cluster.Span, element cluster
 			}
 		}
 	}
+}
+
+func (e *Explainer) dependencyOf(job *cluster.Job) *dependency {
+	if e.job != job {
+		e.job, e.dependency = job, dependencyOf(job).judged(e.state)
+	}
+	return e.dependency
 }
 
 func suspension(element cluster.Element) []*api.Reason {
@@ -87,11 +107,28 @@ func (e *Explainer) pending(job *cluster.Job) []*api.Reason {
 	if d.queue.ClosedBecause != "" {
 		return because("The queue is inactivated by the administrator (" + d.queue.ClosedBecause + ")")
 	}
-	key := classAndNeed{d.classKey(), need}
-	if e.known[key] == nil {
-		e.known[key] = e.placement(newFitter(e.state, d, need, cluster.Now))
+	class := e.class(d)
+	if d.memoryIsPerHost() {
+		need = memoryNeed{class.roundUp(need.floor), class.roundUp(need.reserve)}
 	}
-	return e.known[key]
+	if class.reasons[need] == nil {
+		class.reasons[need] = e.placement(newFitter(e.state, d, need, cluster.Now))
+	}
+	return class.reasons[need]
+}
+
+func (e *Explainer) class(d *demand) *explainedClass {
+	key := d.classKey()
+	if e.classes[key] == nil {
+		f := newFitter(e.state, d, memoryNeed{}, cluster.Now)
+		free := []cluster.Amount{cluster.MaxAmount}
+		for host := range f.able {
+			free = append(free, f.on(host).Available(f.memory().Resource))
+		}
+		slices.Sort(free)
+		e.classes[key] = &explainedClass{free, make(map[memoryNeed][]*api.Reason)}
+	}
+	return e.classes[key]
 }
 
 // placement gives the reasons that concern the job as a whole, then those of each host.

@@ -3,6 +3,7 @@ package sched
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"basalt/internal/cluster"
@@ -103,9 +104,7 @@ func (f *fitter) unmetTerms(hosts []*cluster.Host) []string {
 			return f.tasksWithin(f.on(host).Available(usage.Resource), usage, host) > 0
 		}, false)
 	}
-	add("not kept for jobs that select its exclusive resource", "", func(host *cluster.Host) bool {
-		return !slices.ContainsFunc(host.Profile.Exclusive, func(r *resreq.Resource) bool { return !f.selects(r) })
-	}, false)
+	add("not kept for jobs that select its exclusive resource", "", f.welcomeOn, false)
 	return lines
 }
 
@@ -141,18 +140,23 @@ func quantity(resource *resreq.Resource, value float64) string {
 }
 
 func (f *fitter) tooFewHosts(able []*cluster.Host) string {
-	all, most := layout{fitter: f}, 0
+	most := 0
 	for _, host := range able {
 		room, _ := f.room(host)
 		most = max(most, room)
-		all.add(part{host, all.roomFor(host, 0)})
 	}
+	// The largest job of this shape that would fit, if fitting one means fitting all smaller ones.
+	shape := *f.demand
+	largest := sort.Search(f.minTasks-1, func(n int) bool {
+		shape.minTasks, shape.maxTasks = n+1, n+1
+		return newFitter(f.values.State, &shape, f.need, cluster.Ever).place(able) == nil
+	})
 	asks := counted(f.minTasks, "task")
 	if sections := f.sectionsThatShape(); len(sections) > 0 {
 		asks += " with " + strings.Join(sections, " ")
 	}
-	return fmt.Sprintf("It needs %s. In %s it could use %s, with room for %s in all and %d at most on one.",
-		asks, f.scope(), counted(len(able), "host"), counted(all.tasks, "task"), most)
+	return fmt.Sprintf("It needs %s. In %s it could use %s, which fit %s that way, and %d at most on one.",
+		asks, f.scope(), counted(len(able), "host"), counted(largest, "task"), most)
 }
 
 // sectionsThatShape are the sections of the requirement that limit how tasks go on hosts.

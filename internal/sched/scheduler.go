@@ -4,6 +4,8 @@
 package sched
 
 import (
+	"slices"
+
 	"github.com/bits-and-blooms/bitset"
 	"github.com/tidwall/btree"
 
@@ -19,8 +21,8 @@ type Scheduler struct {
 	now   cluster.Time
 
 	waiting    map[lsf.JobID]*waitingJob
-	ready      cluster.SpanMap[struct{}] // pending elements whose dependency is met
-	dependants map[lsf.JobID]map[watch]struct{}
+	ready      cluster.SpanMap[struct{}]       // pending elements whose dependency is met
+	probes     map[lsf.JobID]map[string]*probe // by parent, then by question
 	orphans    []cluster.ElementChange
 	beginnings *btree.BTreeG[beginning]
 
@@ -57,7 +59,7 @@ func (s *Scheduler) rebuild() {
 		now:        s.now,
 		waiting:    make(map[lsf.JobID]*waitingJob),
 		ready:      cluster.NewSpanMap[struct{}](),
-		dependants: make(map[lsf.JobID]map[watch]struct{}),
+		probes:     make(map[lsf.JobID]map[string]*probe),
 		beginnings: btree.NewBTreeGOptions(beginning.before, btree.Options{NoLocks: true}),
 		classes:    make(map[string]*class),
 		active:     btree.NewBTreeGOptions((*class).before, btree.Options{NoLocks: true}),
@@ -73,10 +75,8 @@ func (s *Scheduler) rebuild() {
 	}
 }
 
-func (s *Scheduler) noteOpen(host *cluster.Host) bool {
-	open := host.Status() == api.HostRecord_ok
-	s.open.SetTo(uint(host.Index), open)
-	return open
+func (s *Scheduler) noteOpen(host *cluster.Host) {
+	s.open.SetTo(uint(host.Index), host.Status() == api.HostRecord_ok)
 }
 
 // Journal is how the scheduler acts.
@@ -115,14 +115,14 @@ func (s *Scheduler) NextBeginning() cluster.Time {
 }
 
 // Awaited reports whether a waiting job depends on this one.
-func (s *Scheduler) Awaited(job lsf.JobID) bool { return len(s.dependants[job]) > 0 }
+func (s *Scheduler) Awaited(job lsf.JobID) bool { return len(s.probes[job]) > 0 }
 
 func (s *Scheduler) follow(changes cluster.Changes) {
 	if changes.Reconfigured {
 		s.rebuild()
 		return
 	}
-	s.followHosts(changes.Hosts)
+	s.followHosts(changes)
 	s.followElements(changes.Elements)
 	for next := s.NextBeginning(); next != 0 && next <= s.now; next = s.NextBeginning() {
 		begun, _ := s.beginnings.PopMin()
@@ -136,7 +136,9 @@ func (s *Scheduler) try(c *class, journal Journal) {
 	w := c.next
 	f := newFitter(s.state, c.demand, w.need, cluster.Now)
 	if s.ranked != c {
-		s.ranking.rank(f, s.openHosts(s.ranking.hosts[:0], c.hosts))
+		// The ranking serves the whole class, so it leaves out only the hosts that no memory figure would suit.
+		able := newFitter(s.state, c.demand, memoryNeed{}, cluster.Now).withRoom(s.members(s.open, c.hosts))
+		s.ranking.rank(f, slices.AppendSeq(s.ranking.hosts[:0], able))
 		s.ranked = c
 	}
 	parts := f.place(s.ranking.hosts)

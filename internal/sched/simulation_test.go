@@ -88,7 +88,7 @@ func drawSpec(t *rapid.T, jobs []*cluster.Job, now cluster.Time) *api.JobSpec {
 	spec.Requirements = []string{
 		pick(t, "", "", "", "ib", "slots>2", fmt.Sprintf("mem>%d", memory)),
 		pick(t, "", "", "", "span[hosts=1]", "span[ptile=2]", "same[model]", "order[mem]"),
-		pick(t, "", "rusage[lic=1]", "rusage[lic=1/task]", fmt.Sprintf("rusage[mem=%d]", memory),
+		pick(t, "", "rusage[lic=1]", "rusage[lic=1/task]", "rusage[lic=1/host]", fmt.Sprintf("rusage[mem=%d]", memory),
 			fmt.Sprintf("rusage[mem=%d/task]", memory/2), fmt.Sprintf("rusage[mem=%d/job]", memory)),
 	}
 	spec.Exclusive, spec.Hold = rapid.IntRange(0, 9).Draw(t, "exclusive") == 9, rapid.IntRange(0, 9).Draw(t, "hold") == 9
@@ -96,6 +96,7 @@ func drawSpec(t *rapid.T, jobs []*cluster.Job, now cluster.Time) *api.JobSpec {
 	if len(jobs) > 0 {
 		a, b := pick(t, jobs...).Id, pick(t, jobs...).Id
 		spec.Dependency = pick(t, "", "", "", fmt.Sprintf("done(%d)", a), fmt.Sprintf("done(%d[*])", a),
+			fmt.Sprintf("ended(%d[2,4])", a), fmt.Sprintf("exit(%d[1-2], 1)", a),
 			fmt.Sprintf("ended(%d[*]) && started(%d)", a, b), fmt.Sprintf("numdone(%d, >1) || exit(%d)", a, b))
 	}
 	return spec
@@ -144,7 +145,7 @@ func (w *world) startIfAble(job *cluster.Job) bool {
 func (w *world) firstReady(job *cluster.Job) (cluster.Position, bool) {
 	for p := range job.Array.All().To {
 		if element, _ := w.state.ElementAt(job.ID(), p); element.State == api.JobState_PEND {
-			for _, verdict := range dependencyOf(w.state, job).over(w.state, cluster.Only(p), element) {
+			for _, verdict := range dependencyOf(job).judged(w.state).over(w.state, cluster.Only(p), element) {
 				if verdict.Holds {
 					return p, true
 				}

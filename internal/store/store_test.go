@@ -117,7 +117,7 @@ func TestADamagedEntryIsRefused(t *testing.T) {
 	must(t, os.WriteFile(segments[0], bytes.Replace(stored, []byte("victim0"), []byte("vandal0"), 1), 0o600))
 
 	l, err = open(t, dir)
-	defer l.Close()
+	t.Cleanup(func() { _ = l.Close() })
 	if err == nil || !strings.Contains((<-l.Damage()).Error(), "checksum") {
 		t.Errorf("got %v, want a checksum error", err)
 	}
