@@ -28,6 +28,8 @@ func daemon(args []string) error {
 		return errors.New(`"basalt up" starts the daemons`)
 	}
 	closeInheritedFiles()
+	// A library of the log's takes over the standard logger, which slog would otherwise write through.
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	self := process(args[1])
 	lock, err := (&cluster{dir: args[0]}).lock(self, syscall.F_SETLK)
 	if errors.Is(err, errLocked) {
