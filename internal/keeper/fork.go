@@ -8,11 +8,15 @@ import (
 	"runtime/debug"
 	"strconv"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-const shellPath = "/bin/sh"
+const (
+	shellPath           = "/bin/sh"
+	firstRealTimeSignal = unix.Signal(32)
+)
 
 // forker starts shells that inherit nothing from whoever started the keeper.
 type forker struct {
@@ -28,8 +32,13 @@ func newForker() forker {
 	// An ignored signal stays ignored across exec, while a caught one returns to its default.
 	ignored, discard := ownSignals("SigIgn"), make(chan os.Signal, 1)
 	for number := unix.Signal(1); number <= maxSignal; number++ {
-		if ignored.has(number) {
-			signal.Notify(discard, number)
+		if !ignored.has(number) {
+			continue
+		}
+		// Go will not catch the C library's own signals, which make, for one, leaves ignored.
+		if signal.Notify(discard, number); number >= firstRealTimeSignal && ownSignals("SigIgn").has(number) {
+			var defaultAction [4]uint64
+			_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(number), uintptr(unsafe.Pointer(&defaultAction)), 0, uintptr(maxSignal/8), 0, 0)
 		}
 	}
 	// Each job that is stuck in a hung directory holds a thread, and Go's limit is fatal.
