@@ -8,7 +8,6 @@ import (
 	fmt "fmt"
 	protobuf_go_lite "github.com/aperturerobotics/protobuf-go-lite"
 	io "io"
-	math "math"
 	strconv "strconv"
 )
 
@@ -23,17 +22,31 @@ const (
 	Control_STOP      Control_Action = 3
 	Control_RESUME    Control_Action = 4
 	Control_REQUEUE   Control_Action = 5
+	// bmod, and bswitch, which sets the queue alone.
+	Control_MODIFY Control_Action = 6
+	Control_SWITCH Control_Action = 7
+	Control_TOP    Control_Action = 8
+	Control_BOTTOM Control_Action = 9
+	// brun
+	Control_RUN  Control_Action = 10
+	Control_POST Control_Action = 11
 )
 
 // Enum value maps for Control_Action.
 var (
 	Control_Action_name = map[int32]string{
-		0: "NO_ACTION",
-		1: "KILL",
-		2: "SIGNAL",
-		3: "STOP",
-		4: "RESUME",
-		5: "REQUEUE",
+		0:  "NO_ACTION",
+		1:  "KILL",
+		2:  "SIGNAL",
+		3:  "STOP",
+		4:  "RESUME",
+		5:  "REQUEUE",
+		6:  "MODIFY",
+		7:  "SWITCH",
+		8:  "TOP",
+		9:  "BOTTOM",
+		10: "RUN",
+		11: "POST",
 	}
 	Control_Action_value = map[string]int32{
 		"NO_ACTION": 0,
@@ -42,6 +55,12 @@ var (
 		"STOP":      3,
 		"RESUME":    4,
 		"REQUEUE":   5,
+		"MODIFY":    6,
+		"SWITCH":    7,
+		"TOP":       8,
+		"BOTTOM":    9,
+		"RUN":       10,
+		"POST":      11,
 	}
 )
 
@@ -59,43 +78,44 @@ func (x Control_Action) String() string {
 	return strconv.Itoa(int(x))
 }
 
-// The names are the ones that bhosts -w prints.
-type HostRecord_Status int32
+type GroupRequest_Action int32
 
 const (
-	HostRecord_unavail     HostRecord_Status = 0
-	HostRecord_ok          HostRecord_Status = 1
-	HostRecord_closed_Full HostRecord_Status = 2
-	HostRecord_closed_Excl HostRecord_Status = 3
-	HostRecord_closed_Adm  HostRecord_Status = 4
+	GroupRequest_LIST   GroupRequest_Action = 0
+	GroupRequest_ADD    GroupRequest_Action = 1
+	GroupRequest_MODIFY GroupRequest_Action = 2
+	// The group and those below it, none of which may have an unfinished job.
+	GroupRequest_DELETE GroupRequest_Action = 3
+	// Every group of the user's, at or below the path, that has no unfinished job.
+	GroupRequest_DELETE_EMPTY GroupRequest_Action = 4
 )
 
-// Enum value maps for HostRecord_Status.
+// Enum value maps for GroupRequest_Action.
 var (
-	HostRecord_Status_name = map[int32]string{
-		0: "unavail",
-		1: "ok",
-		2: "closed_Full",
-		3: "closed_Excl",
-		4: "closed_Adm",
+	GroupRequest_Action_name = map[int32]string{
+		0: "LIST",
+		1: "ADD",
+		2: "MODIFY",
+		3: "DELETE",
+		4: "DELETE_EMPTY",
 	}
-	HostRecord_Status_value = map[string]int32{
-		"unavail":     0,
-		"ok":          1,
-		"closed_Full": 2,
-		"closed_Excl": 3,
-		"closed_Adm":  4,
+	GroupRequest_Action_value = map[string]int32{
+		"LIST":         0,
+		"ADD":          1,
+		"MODIFY":       2,
+		"DELETE":       3,
+		"DELETE_EMPTY": 4,
 	}
 )
 
-func (x HostRecord_Status) Enum() *HostRecord_Status {
-	p := new(HostRecord_Status)
+func (x GroupRequest_Action) Enum() *GroupRequest_Action {
+	p := new(GroupRequest_Action)
 	*p = x
 	return p
 }
 
-func (x HostRecord_Status) String() string {
-	name, valid := HostRecord_Status_name[int32(x)]
+func (x GroupRequest_Action) String() string {
+	name, valid := GroupRequest_Action_name[int32(x)]
 	if valid {
 		return name
 	}
@@ -116,6 +136,11 @@ type Request struct {
 	//	*Request_Hosts
 	//	*Request_Cluster
 	//	*Request_Reconfigure
+	//	*Request_Pack
+	//	*Request_Group
+	//	*Request_History
+	//	*Request_Site
+	//	*Request_Stream
 	Verb isRequest_Verb `protobuf_oneof:"verb"`
 }
 
@@ -195,6 +220,41 @@ func (x *Request) GetReconfigure() *Reconfigure {
 	return nil
 }
 
+func (x *Request) GetPack() *Pack {
+	if x, ok := x.GetVerb().(*Request_Pack); ok {
+		return x.Pack
+	}
+	return nil
+}
+
+func (x *Request) GetGroup() *GroupRequest {
+	if x, ok := x.GetVerb().(*Request_Group); ok {
+		return x.Group
+	}
+	return nil
+}
+
+func (x *Request) GetHistory() *HistoryQuery {
+	if x, ok := x.GetVerb().(*Request_History); ok {
+		return x.History
+	}
+	return nil
+}
+
+func (x *Request) GetSite() *SiteRequest {
+	if x, ok := x.GetVerb().(*Request_Site); ok {
+		return x.Site
+	}
+	return nil
+}
+
+func (x *Request) GetStream() *StreamRequest {
+	if x, ok := x.GetVerb().(*Request_Stream); ok {
+		return x.Stream
+	}
+	return nil
+}
+
 type isRequest_Verb interface {
 	isRequest_Verb()
 }
@@ -231,6 +291,26 @@ type Request_Reconfigure struct {
 	Reconfigure *Reconfigure `protobuf:"bytes,9,opt,name=reconfigure,proto3,oneof"`
 }
 
+type Request_Pack struct {
+	Pack *Pack `protobuf:"bytes,10,opt,name=pack,proto3,oneof"`
+}
+
+type Request_Group struct {
+	Group *GroupRequest `protobuf:"bytes,11,opt,name=group,proto3,oneof"`
+}
+
+type Request_History struct {
+	History *HistoryQuery `protobuf:"bytes,12,opt,name=history,proto3,oneof"`
+}
+
+type Request_Site struct {
+	Site *SiteRequest `protobuf:"bytes,13,opt,name=site,proto3,oneof"`
+}
+
+type Request_Stream struct {
+	Stream *StreamRequest `protobuf:"bytes,14,opt,name=stream,proto3,oneof"`
+}
+
 func (*Request_Submit) isRequest_Verb() {}
 
 func (*Request_Control) isRequest_Verb() {}
@@ -247,6 +327,16 @@ func (*Request_Cluster) isRequest_Verb() {}
 
 func (*Request_Reconfigure) isRequest_Verb() {}
 
+func (*Request_Pack) isRequest_Verb() {}
+
+func (*Request_Group) isRequest_Verb() {}
+
+func (*Request_History) isRequest_Verb() {}
+
+func (*Request_Site) isRequest_Verb() {}
+
+func (*Request_Stream) isRequest_Verb() {}
+
 type Response struct {
 	unknownFields []byte
 	// More responses follow.
@@ -261,6 +351,14 @@ type Response struct {
 	Hosts        []*HostRecord    `protobuf:"bytes,8,rep,name=hosts,proto3" json:"hosts,omitempty"`
 	Cluster      *ClusterRecord   `protobuf:"bytes,9,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	Reconfigured *Reconfigured    `protobuf:"bytes,10,opt,name=reconfigured,proto3" json:"reconfigured,omitempty"`
+	// One for each submission of the pack that was tried, with its accepted or its refusal.
+	Packed  []*Response    `protobuf:"bytes,11,rep,name=packed,proto3" json:"packed,omitempty"`
+	Groups  []*GroupRecord `protobuf:"bytes,12,rep,name=groups,proto3" json:"groups,omitempty"`
+	History *HistoryAnswer `protobuf:"bytes,13,opt,name=history,proto3" json:"history,omitempty"`
+	Site    *SiteAnswer    `protobuf:"bytes,14,opt,name=site,proto3" json:"site,omitempty"`
+	Stream  *StreamAnswer  `protobuf:"bytes,15,opt,name=stream,proto3" json:"stream,omitempty"`
+	// The controller's settings, for a command whose lsf.conf lacks them. Every response has them.
+	HpcAllocation bool `protobuf:"varint,16,opt,name=hpc_allocation,json=hpcAllocation,proto3" json:"hpcAllocation,omitempty"`
 }
 
 func (x *Response) Reset() {
@@ -339,6 +437,48 @@ func (x *Response) GetReconfigured() *Reconfigured {
 	return nil
 }
 
+func (x *Response) GetPacked() []*Response {
+	if x != nil {
+		return x.Packed
+	}
+	return nil
+}
+
+func (x *Response) GetGroups() []*GroupRecord {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Response) GetHistory() *HistoryAnswer {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *Response) GetSite() *SiteAnswer {
+	if x != nil {
+		return x.Site
+	}
+	return nil
+}
+
+func (x *Response) GetStream() *StreamAnswer {
+	if x != nil {
+		return x.Stream
+	}
+	return nil
+}
+
+func (x *Response) GetHpcAllocation() bool {
+	if x != nil {
+		return x.HpcAllocation
+	}
+	return false
+}
+
 type Refusal struct {
 	unknownFields []byte
 	// LSF's sentence, without a full stop: "rhel7: No such queue".
@@ -376,6 +516,8 @@ type Submission struct {
 	Environment []byte `protobuf:"bytes,3,opt,name=environment,proto3" json:"environment,omitempty"`
 	// Judge the job and create nothing.
 	DryRun bool `protobuf:"varint,4,opt,name=dry_run,json=dryRun,proto3" json:"dryRun,omitempty"`
+	// For -is.
+	Input []byte `protobuf:"bytes,5,opt,name=input,proto3" json:"input,omitempty"`
 }
 
 func (x *Submission) Reset() {
@@ -408,6 +550,58 @@ func (x *Submission) GetEnvironment() []byte {
 func (x *Submission) GetDryRun() bool {
 	if x != nil {
 		return x.DryRun
+	}
+	return false
+}
+
+func (x *Submission) GetInput() []byte {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+// Up to 1,000 submissions, made in one turn.
+type Pack struct {
+	unknownFields []byte
+	Submissions   []*Submission `protobuf:"bytes,1,rep,name=submissions,proto3" json:"submissions,omitempty"`
+	// For each submission, the place of its environment among these, which replaces its own.
+	EnvironmentOf []uint32 `protobuf:"varint,2,rep,packed,name=environment_of,json=environmentOf,proto3" json:"environmentOf,omitempty"`
+	Environments  [][]byte `protobuf:"bytes,3,rep,name=environments,proto3" json:"environments,omitempty"`
+	// Go on after a refusal.
+	SkipErrors bool `protobuf:"varint,4,opt,name=skip_errors,json=skipErrors,proto3" json:"skipErrors,omitempty"`
+}
+
+func (x *Pack) Reset() {
+	*x = Pack{}
+}
+
+func (*Pack) ProtoMessage() {}
+
+func (x *Pack) GetSubmissions() []*Submission {
+	if x != nil {
+		return x.Submissions
+	}
+	return nil
+}
+
+func (x *Pack) GetEnvironmentOf() []uint32 {
+	if x != nil {
+		return x.EnvironmentOf
+	}
+	return nil
+}
+
+func (x *Pack) GetEnvironments() [][]byte {
+	if x != nil {
+		return x.Environments
+	}
+	return nil
+}
+
+func (x *Pack) GetSkipErrors() bool {
+	if x != nil {
+		return x.SkipErrors
 	}
 	return false
 }
@@ -493,6 +687,13 @@ type JobFilter struct {
 	Name    string     `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
 	Project string     `protobuf:"bytes,5,opt,name=project,proto3" json:"project,omitempty"`
 	States  []JobState `protobuf:"varint,6,rep,packed,name=states,proto3" json:"states,omitempty"`
+	// A job group and, unless it ends in "/", those below it.
+	JobGroup    string `protobuf:"bytes,7,opt,name=job_group,json=jobGroup,proto3" json:"jobGroup,omitempty"`
+	UserGroup   string `protobuf:"bytes,8,opt,name=user_group,json=userGroup,proto3" json:"userGroup,omitempty"`
+	Application string `protobuf:"bytes,9,opt,name=application,proto3" json:"application,omitempty"`
+	// May hold *.
+	Description    string `protobuf:"bytes,10,opt,name=description,proto3" json:"description,omitempty"`
+	LicenseProject string `protobuf:"bytes,11,opt,name=license_project,json=licenseProject,proto3" json:"licenseProject,omitempty"`
 }
 
 func (x *JobFilter) Reset() {
@@ -543,6 +744,41 @@ func (x *JobFilter) GetStates() []JobState {
 	return nil
 }
 
+func (x *JobFilter) GetJobGroup() string {
+	if x != nil {
+		return x.JobGroup
+	}
+	return ""
+}
+
+func (x *JobFilter) GetUserGroup() string {
+	if x != nil {
+		return x.UserGroup
+	}
+	return ""
+}
+
+func (x *JobFilter) GetApplication() string {
+	if x != nil {
+		return x.Application
+	}
+	return ""
+}
+
+func (x *JobFilter) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *JobFilter) GetLicenseProject() string {
+	if x != nil {
+		return x.LicenseProject
+	}
+	return ""
+}
+
 type Control struct {
 	unknownFields []byte
 	Action        Control_Action `protobuf:"varint,1,opt,name=action,proto3" json:"action,omitempty"`
@@ -561,6 +797,17 @@ type Control struct {
 	Bulk bool `protobuf:"varint,8,opt,name=bulk,proto3" json:"bulk,omitempty"`
 	// brequeue -H
 	Hold bool `protobuf:"varint,9,opt,name=hold,proto3" json:"hold,omitempty"`
+	// -C
+	Comment string `protobuf:"bytes,10,opt,name=comment,proto3" json:"comment,omitempty"`
+	// For MODIFY and SWITCH: each field that either has is taken from the job's spec, and then those of "set" are put in.
+	Set   *JobSpec `protobuf:"bytes,11,opt,name=set,proto3" json:"set,omitempty"`
+	Unset *JobSpec `protobuf:"bytes,12,opt,name=unset,proto3" json:"unset,omitempty"`
+	// For TOP and BOTTOM, from 1.
+	Position uint32 `protobuf:"varint,13,opt,name=position,proto3" json:"position,omitempty"`
+	// For RUN. The first runs the command.
+	Hosts []string `protobuf:"bytes,14,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	// For POST: index, text and attachment.
+	Post *Post `protobuf:"bytes,15,opt,name=post,proto3" json:"post,omitempty"`
 }
 
 func (x *Control) Reset() {
@@ -632,11 +879,57 @@ func (x *Control) GetHold() bool {
 	return false
 }
 
+func (x *Control) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+func (x *Control) GetSet() *JobSpec {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *Control) GetUnset() *JobSpec {
+	if x != nil {
+		return x.Unset
+	}
+	return nil
+}
+
+func (x *Control) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Control) GetHosts() []string {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *Control) GetPost() *Post {
+	if x != nil {
+		return x.Post
+	}
+	return nil
+}
+
 type ControlResult struct {
 	unknownFields []byte
 	Job           *JobRef `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	// LSF's sentence, such as "Job has already finished". Empty for success.
 	Failure string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	// Basalt's explanation of a failure, or warnings after a success.
+	Details []string `protobuf:"bytes,3,rep,name=details,proto3" json:"details,omitempty"`
+	// For TOP and BOTTOM, the position taken.
+	Position uint32 `protobuf:"varint,4,opt,name=position,proto3" json:"position,omitempty"`
 }
 
 func (x *ControlResult) Reset() {
@@ -659,6 +952,20 @@ func (x *ControlResult) GetFailure() string {
 	return ""
 }
 
+func (x *ControlResult) GetDetails() []string {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+func (x *ControlResult) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
 type JobQuery struct {
 	unknownFields []byte
 	// With any, the filter's empty user means every user.
@@ -670,6 +977,15 @@ type JobQuery struct {
 	Details bool `protobuf:"varint,4,opt,name=details,proto3" json:"details,omitempty"`
 	// Arrays only, with counts and no elements.
 	ArraySummary bool `protobuf:"varint,5,opt,name=array_summary,json=arraySummary,proto3" json:"arraySummary,omitempty"`
+	// Look in history for a job that is asked for by ID and has been forgotten.
+	History bool `protobuf:"varint,6,opt,name=history,proto3" json:"history,omitempty"`
+	// Fill these in. A job that is not the caller's to see refuses the query.
+	Script      bool `protobuf:"varint,7,opt,name=script,proto3" json:"script,omitempty"`
+	Environment bool `protobuf:"varint,8,opt,name=environment,proto3" json:"environment,omitempty"`
+	Attachments bool `protobuf:"varint,9,opt,name=attachments,proto3" json:"attachments,omitempty"`
+	// Fill in links.
+	Parents  bool `protobuf:"varint,10,opt,name=parents,proto3" json:"parents,omitempty"`
+	Children bool `protobuf:"varint,11,opt,name=children,proto3" json:"children,omitempty"`
 }
 
 func (x *JobQuery) Reset() {
@@ -713,7 +1029,49 @@ func (x *JobQuery) GetArraySummary() bool {
 	return false
 }
 
-// A job with those of its elements that match. One job may take several records.
+func (x *JobQuery) GetHistory() bool {
+	if x != nil {
+		return x.History
+	}
+	return false
+}
+
+func (x *JobQuery) GetScript() bool {
+	if x != nil {
+		return x.Script
+	}
+	return false
+}
+
+func (x *JobQuery) GetEnvironment() bool {
+	if x != nil {
+		return x.Environment
+	}
+	return false
+}
+
+func (x *JobQuery) GetAttachments() bool {
+	if x != nil {
+		return x.Attachments
+	}
+	return false
+}
+
+func (x *JobQuery) GetParents() bool {
+	if x != nil {
+		return x.Parents
+	}
+	return false
+}
+
+func (x *JobQuery) GetChildren() bool {
+	if x != nil {
+		return x.Children
+	}
+	return false
+}
+
+// A job with those of its elements that match. One job may take several records, and does if its elements' revisions differ.
 type JobRecord struct {
 	unknownFields []byte
 	// Set, alone, for a job that was asked for by ID and does not exist.
@@ -726,6 +1084,10 @@ type JobRecord struct {
 	// Elements by state, for an array summary.
 	Counts              *Counts `protobuf:"bytes,5,opt,name=counts,proto3" json:"counts,omitempty"`
 	CombinedRequirement string  `protobuf:"bytes,6,opt,name=combined_requirement,json=combinedRequirement,proto3" json:"combinedRequirement,omitempty"`
+	Script              []byte  `protobuf:"bytes,7,opt,name=script,proto3" json:"script,omitempty"`
+	Environment         []byte  `protobuf:"bytes,8,opt,name=environment,proto3" json:"environment,omitempty"`
+	// In a job's first record.
+	Links []*Link `protobuf:"bytes,9,rep,name=links,proto3" json:"links,omitempty"`
 }
 
 func (x *JobRecord) Reset() {
@@ -776,6 +1138,88 @@ func (x *JobRecord) GetCombinedRequirement() string {
 	return ""
 }
 
+func (x *JobRecord) GetScript() []byte {
+	if x != nil {
+		return x.Script
+	}
+	return nil
+}
+
+func (x *JobRecord) GetEnvironment() []byte {
+	if x != nil {
+		return x.Environment
+	}
+	return nil
+}
+
+func (x *JobRecord) GetLinks() []*Link {
+	if x != nil {
+		return x.Links
+	}
+	return nil
+}
+
+// One job's dependence on another, for bjdepinfo.
+type Link struct {
+	unknownFields []byte
+	Child         uint64 `protobuf:"varint,1,opt,name=child,proto3" json:"child,omitempty"`
+	Parent        uint64 `protobuf:"varint,2,opt,name=parent,proto3" json:"parent,omitempty"`
+	// As typed.
+	Condition string `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
+	Holds     bool   `protobuf:"varint,4,opt,name=holds,proto3" json:"holds,omitempty"`
+	// The other job's name, and the state of its first element that has not ended, or else its last.
+	Name  string   `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
+	State JobState `protobuf:"varint,6,opt,name=state,proto3" json:"state,omitempty"`
+}
+
+func (x *Link) Reset() {
+	*x = Link{}
+}
+
+func (*Link) ProtoMessage() {}
+
+func (x *Link) GetChild() uint64 {
+	if x != nil {
+		return x.Child
+	}
+	return 0
+}
+
+func (x *Link) GetParent() uint64 {
+	if x != nil {
+		return x.Parent
+	}
+	return 0
+}
+
+func (x *Link) GetCondition() string {
+	if x != nil {
+		return x.Condition
+	}
+	return ""
+}
+
+func (x *Link) GetHolds() bool {
+	if x != nil {
+		return x.Holds
+	}
+	return false
+}
+
+func (x *Link) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Link) GetState() JobState {
+	if x != nil {
+		return x.State
+	}
+	return JobState_NO_STATE
+}
+
 // Elements that are in the same condition. Those that have started come singly.
 type ElementRecord struct {
 	unknownFields []byte
@@ -791,7 +1235,10 @@ type ElementRecord struct {
 	// Why it is pending or suspended.
 	Reasons []*Reason `protobuf:"bytes,7,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	// How much of its run it has spent suspended.
-	SuspendedMillis int64 `protobuf:"varint,8,opt,name=suspended_millis,json=suspendedMillis,proto3" json:"suspendedMillis,omitempty"`
+	SuspendedMillis int64  `protobuf:"varint,8,opt,name=suspended_millis,json=suspendedMillis,proto3" json:"suspendedMillis,omitempty"`
+	Marks           *Marks `protobuf:"bytes,9,opt,name=marks,proto3" json:"marks,omitempty"`
+	// While it waits: nothing but the lack of resources keeps it from starting. Filled in with the reasons.
+	Eligible bool `protobuf:"varint,10,opt,name=eligible,proto3" json:"eligible,omitempty"`
 }
 
 func (x *ElementRecord) Reset() {
@@ -856,6 +1303,20 @@ func (x *ElementRecord) GetSuspendedMillis() int64 {
 	return 0
 }
 
+func (x *ElementRecord) GetMarks() *Marks {
+	if x != nil {
+		return x.Marks
+	}
+	return nil
+}
+
+func (x *ElementRecord) GetEligible() bool {
+	if x != nil {
+		return x.Eligible
+	}
+	return false
+}
+
 type Reason struct {
 	unknownFields []byte
 	// LSF's sentence, without the semicolon.
@@ -863,6 +1324,8 @@ type Reason struct {
 	// Zero unless the reason is about hosts.
 	HostCount uint32   `protobuf:"varint,2,opt,name=host_count,json=hostCount,proto3" json:"hostCount,omitempty"`
 	Hosts     []string `protobuf:"bytes,3,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	// The hosts are ones that the job could use at another time.
+	Candidates bool `protobuf:"varint,4,opt,name=candidates,proto3" json:"candidates,omitempty"`
 }
 
 func (x *Reason) Reset() {
@@ -892,70 +1355,11 @@ func (x *Reason) GetHosts() []string {
 	return nil
 }
 
-type Counts struct {
-	unknownFields []byte
-	Pend          uint64 `protobuf:"varint,1,opt,name=pend,proto3" json:"pend,omitempty"`
-	Psusp         uint64 `protobuf:"varint,2,opt,name=psusp,proto3" json:"psusp,omitempty"`
-	Run           uint64 `protobuf:"varint,3,opt,name=run,proto3" json:"run,omitempty"`
-	Ususp         uint64 `protobuf:"varint,4,opt,name=ususp,proto3" json:"ususp,omitempty"`
-	Ssusp         uint64 `protobuf:"varint,5,opt,name=ssusp,proto3" json:"ssusp,omitempty"`
-	Done          uint64 `protobuf:"varint,6,opt,name=done,proto3" json:"done,omitempty"`
-	Exit          uint64 `protobuf:"varint,7,opt,name=exit,proto3" json:"exit,omitempty"`
-}
-
-func (x *Counts) Reset() {
-	*x = Counts{}
-}
-
-func (*Counts) ProtoMessage() {}
-
-func (x *Counts) GetPend() uint64 {
+func (x *Reason) GetCandidates() bool {
 	if x != nil {
-		return x.Pend
+		return x.Candidates
 	}
-	return 0
-}
-
-func (x *Counts) GetPsusp() uint64 {
-	if x != nil {
-		return x.Psusp
-	}
-	return 0
-}
-
-func (x *Counts) GetRun() uint64 {
-	if x != nil {
-		return x.Run
-	}
-	return 0
-}
-
-func (x *Counts) GetUsusp() uint64 {
-	if x != nil {
-		return x.Ususp
-	}
-	return 0
-}
-
-func (x *Counts) GetSsusp() uint64 {
-	if x != nil {
-		return x.Ssusp
-	}
-	return 0
-}
-
-func (x *Counts) GetDone() uint64 {
-	if x != nil {
-		return x.Done
-	}
-	return 0
-}
-
-func (x *Counts) GetExit() uint64 {
-	if x != nil {
-		return x.Exit
-	}
-	return 0
+	return false
 }
 
 // The controller sends a response whenever there is news.
@@ -1042,544 +1446,82 @@ func (x *Waited) GetParents() []*Parents {
 	return nil
 }
 
-type QueueQuery struct {
+type GroupRequest struct {
 	unknownFields []byte
-	Names         []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
-	// Only queues that this user, or group, may use.
-	User string `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
-	// Only queues that use this host or host group.
-	Host string `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
+	Action        GroupRequest_Action `protobuf:"varint,1,opt,name=action,proto3" json:"action,omitempty"`
+	// For LIST and DELETE_EMPTY, empty is all.
+	Path string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	// How many of its jobs may have started at once. Unset is no limit.
+	Limit *uint32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	// For DELETE_EMPTY: a user or "all". Empty is the caller.
+	User string `protobuf:"bytes,4,opt,name=user,proto3" json:"user,omitempty"`
 }
 
-func (x *QueueQuery) Reset() {
-	*x = QueueQuery{}
+func (x *GroupRequest) Reset() {
+	*x = GroupRequest{}
 }
 
-func (*QueueQuery) ProtoMessage() {}
+func (*GroupRequest) ProtoMessage() {}
 
-func (x *QueueQuery) GetNames() []string {
+func (x *GroupRequest) GetAction() GroupRequest_Action {
 	if x != nil {
-		return x.Names
+		return x.Action
 	}
-	return nil
+	return GroupRequest_LIST
 }
 
-func (x *QueueQuery) GetUser() string {
+func (x *GroupRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *GroupRequest) GetLimit() uint32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+func (x *GroupRequest) GetUser() string {
 	if x != nil {
 		return x.User
 	}
 	return ""
 }
 
-func (x *QueueQuery) GetHost() string {
-	if x != nil {
-		return x.Host
-	}
-	return ""
-}
-
-type QueueRecord struct {
+// A group that was listed, added, changed or deleted. Its counts include the groups below it.
+type GroupRecord struct {
 	unknownFields []byte
-	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Description   string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
-	Priority      int32  `protobuf:"varint,3,opt,name=priority,proto3" json:"priority,omitempty"`
-	Nice          int32  `protobuf:"varint,4,opt,name=nice,proto3" json:"nice,omitempty"`
-	IsDefault     bool   `protobuf:"varint,5,opt,name=is_default,json=isDefault,proto3" json:"isDefault,omitempty"`
-	// Why it takes no jobs. Empty when it is open.
-	ClosedBecause string `protobuf:"bytes,6,opt,name=closed_because,json=closedBecause,proto3" json:"closedBecause,omitempty"`
-	// In tasks. Finished jobs are not counted.
-	Tasks *Counts `protobuf:"bytes,7,opt,name=tasks,proto3" json:"tasks,omitempty"`
-	// Elements that are pending or held.
-	PendingJobs uint64 `protobuf:"varint,8,opt,name=pending_jobs,json=pendingJobs,proto3" json:"pendingJobs,omitempty"`
-	// As configured, a group ending in "/". Empty is all.
-	Users          []string `protobuf:"bytes,9,rep,name=users,proto3" json:"users,omitempty"`
-	Hosts          []string `protobuf:"bytes,10,rep,name=hosts,proto3" json:"hosts,omitempty"`
-	Administrators []string `protobuf:"bytes,11,rep,name=administrators,proto3" json:"administrators,omitempty"`
-	Requirement    string   `protobuf:"bytes,12,opt,name=requirement,proto3" json:"requirement,omitempty"`
-	// Zero is no limit.
-	DefaultRunLimitSeconds  int64  `protobuf:"varint,13,opt,name=default_run_limit_seconds,json=defaultRunLimitSeconds,proto3" json:"defaultRunLimitSeconds,omitempty"`
-	MaxRunLimitSeconds      int64  `protobuf:"varint,14,opt,name=max_run_limit_seconds,json=maxRunLimitSeconds,proto3" json:"maxRunLimitSeconds,omitempty"`
-	DefaultMemoryLimitBytes int64  `protobuf:"varint,15,opt,name=default_memory_limit_bytes,json=defaultMemoryLimitBytes,proto3" json:"defaultMemoryLimitBytes,omitempty"`
-	MaxMemoryLimitBytes     int64  `protobuf:"varint,16,opt,name=max_memory_limit_bytes,json=maxMemoryLimitBytes,proto3" json:"maxMemoryLimitBytes,omitempty"`
-	MinTasks                uint32 `protobuf:"varint,17,opt,name=min_tasks,json=minTasks,proto3" json:"minTasks,omitempty"`
-	DefaultTasks            uint32 `protobuf:"varint,18,opt,name=default_tasks,json=defaultTasks,proto3" json:"defaultTasks,omitempty"`
-	MaxTasks                uint32 `protobuf:"varint,19,opt,name=max_tasks,json=maxTasks,proto3" json:"maxTasks,omitempty"`
-	Exclusive               bool   `protobuf:"varint,20,opt,name=exclusive,proto3" json:"exclusive,omitempty"`
-	Rerunnable              bool   `protobuf:"varint,21,opt,name=rerunnable,proto3" json:"rerunnable,omitempty"`
-	NoInteractive           bool   `protobuf:"varint,22,opt,name=no_interactive,json=noInteractive,proto3" json:"noInteractive,omitempty"`
-	OnlyInteractive         bool   `protobuf:"varint,23,opt,name=only_interactive,json=onlyInteractive,proto3" json:"onlyInteractive,omitempty"`
+	Group         *JobGroup `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	Jobs          *Counts   `protobuf:"bytes,2,opt,name=jobs,proto3" json:"jobs,omitempty"`
+	Slots         *Counts   `protobuf:"bytes,3,opt,name=slots,proto3" json:"slots,omitempty"`
 }
 
-func (x *QueueRecord) Reset() {
-	*x = QueueRecord{}
+func (x *GroupRecord) Reset() {
+	*x = GroupRecord{}
 }
 
-func (*QueueRecord) ProtoMessage() {}
+func (*GroupRecord) ProtoMessage() {}
 
-func (x *QueueRecord) GetName() string {
+func (x *GroupRecord) GetGroup() *JobGroup {
 	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *QueueRecord) GetDescription() string {
-	if x != nil {
-		return x.Description
-	}
-	return ""
-}
-
-func (x *QueueRecord) GetPriority() int32 {
-	if x != nil {
-		return x.Priority
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetNice() int32 {
-	if x != nil {
-		return x.Nice
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetIsDefault() bool {
-	if x != nil {
-		return x.IsDefault
-	}
-	return false
-}
-
-func (x *QueueRecord) GetClosedBecause() string {
-	if x != nil {
-		return x.ClosedBecause
-	}
-	return ""
-}
-
-func (x *QueueRecord) GetTasks() *Counts {
-	if x != nil {
-		return x.Tasks
+		return x.Group
 	}
 	return nil
 }
 
-func (x *QueueRecord) GetPendingJobs() uint64 {
+func (x *GroupRecord) GetJobs() *Counts {
 	if x != nil {
-		return x.PendingJobs
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetUsers() []string {
-	if x != nil {
-		return x.Users
+		return x.Jobs
 	}
 	return nil
 }
 
-func (x *QueueRecord) GetHosts() []string {
+func (x *GroupRecord) GetSlots() *Counts {
 	if x != nil {
-		return x.Hosts
-	}
-	return nil
-}
-
-func (x *QueueRecord) GetAdministrators() []string {
-	if x != nil {
-		return x.Administrators
-	}
-	return nil
-}
-
-func (x *QueueRecord) GetRequirement() string {
-	if x != nil {
-		return x.Requirement
-	}
-	return ""
-}
-
-func (x *QueueRecord) GetDefaultRunLimitSeconds() int64 {
-	if x != nil {
-		return x.DefaultRunLimitSeconds
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMaxRunLimitSeconds() int64 {
-	if x != nil {
-		return x.MaxRunLimitSeconds
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetDefaultMemoryLimitBytes() int64 {
-	if x != nil {
-		return x.DefaultMemoryLimitBytes
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMaxMemoryLimitBytes() int64 {
-	if x != nil {
-		return x.MaxMemoryLimitBytes
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMinTasks() uint32 {
-	if x != nil {
-		return x.MinTasks
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetDefaultTasks() uint32 {
-	if x != nil {
-		return x.DefaultTasks
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMaxTasks() uint32 {
-	if x != nil {
-		return x.MaxTasks
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetExclusive() bool {
-	if x != nil {
-		return x.Exclusive
-	}
-	return false
-}
-
-func (x *QueueRecord) GetRerunnable() bool {
-	if x != nil {
-		return x.Rerunnable
-	}
-	return false
-}
-
-func (x *QueueRecord) GetNoInteractive() bool {
-	if x != nil {
-		return x.NoInteractive
-	}
-	return false
-}
-
-func (x *QueueRecord) GetOnlyInteractive() bool {
-	if x != nil {
-		return x.OnlyInteractive
-	}
-	return false
-}
-
-type HostQuery struct {
-	unknownFields []byte
-	// Hosts or host groups.
-	Names []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
-	// Only hosts that its select[] matches, in the order of its order[].
-	Requirement string `protobuf:"bytes,2,opt,name=requirement,proto3" json:"requirement,omitempty"`
-}
-
-func (x *HostQuery) Reset() {
-	*x = HostQuery{}
-}
-
-func (*HostQuery) ProtoMessage() {}
-
-func (x *HostQuery) GetNames() []string {
-	if x != nil {
-		return x.Names
-	}
-	return nil
-}
-
-func (x *HostQuery) GetRequirement() string {
-	if x != nil {
-		return x.Requirement
-	}
-	return ""
-}
-
-type HostRecord struct {
-	unknownFields []byte
-	Name          string            `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Status        HostRecord_Status `protobuf:"varint,2,opt,name=status,proto3" json:"status,omitempty"`
-	ClosedBecause string            `protobuf:"bytes,3,opt,name=closed_because,json=closedBecause,proto3" json:"closedBecause,omitempty"`
-	Type          string            `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
-	Model         string            `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
-	CpuFactor     float64           `protobuf:"fixed64,6,opt,name=cpu_factor,json=cpuFactor,proto3" json:"cpuFactor,omitempty"`
-	// False for a host that only submits.
-	Server bool `protobuf:"varint,7,opt,name=server,proto3" json:"server,omitempty"`
-	// Unset until the host has joined.
-	Facts *HostFacts `protobuf:"bytes,8,opt,name=facts,proto3" json:"facts,omitempty"`
-	// Its Boolean resources.
-	Resources []string `protobuf:"bytes,9,rep,name=resources,proto3" json:"resources,omitempty"`
-	// Unset is no limit.
-	MaxSlots  *uint32 `protobuf:"varint,10,opt,name=max_slots,json=maxSlots,proto3,oneof" json:"maxSlots,omitempty"`
-	Tasks     *Counts `protobuf:"bytes,11,opt,name=tasks,proto3" json:"tasks,omitempty"`
-	UsedSlots uint32  `protobuf:"varint,12,opt,name=used_slots,json=usedSlots,proto3" json:"usedSlots,omitempty"`
-	// Unset while the host is unavailable.
-	Load *Load `protobuf:"bytes,13,opt,name=load,proto3" json:"load,omitempty"`
-	// Its numeric and string resources, and any load index that jobs have reserved.
-	Values []*ResourceRecord `protobuf:"bytes,14,rep,name=values,proto3" json:"values,omitempty"`
-}
-
-func (x *HostRecord) Reset() {
-	*x = HostRecord{}
-}
-
-func (*HostRecord) ProtoMessage() {}
-
-func (x *HostRecord) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *HostRecord) GetStatus() HostRecord_Status {
-	if x != nil {
-		return x.Status
-	}
-	return HostRecord_unavail
-}
-
-func (x *HostRecord) GetClosedBecause() string {
-	if x != nil {
-		return x.ClosedBecause
-	}
-	return ""
-}
-
-func (x *HostRecord) GetType() string {
-	if x != nil {
-		return x.Type
-	}
-	return ""
-}
-
-func (x *HostRecord) GetModel() string {
-	if x != nil {
-		return x.Model
-	}
-	return ""
-}
-
-func (x *HostRecord) GetCpuFactor() float64 {
-	if x != nil {
-		return x.CpuFactor
-	}
-	return 0
-}
-
-func (x *HostRecord) GetServer() bool {
-	if x != nil {
-		return x.Server
-	}
-	return false
-}
-
-func (x *HostRecord) GetFacts() *HostFacts {
-	if x != nil {
-		return x.Facts
-	}
-	return nil
-}
-
-func (x *HostRecord) GetResources() []string {
-	if x != nil {
-		return x.Resources
-	}
-	return nil
-}
-
-func (x *HostRecord) GetMaxSlots() uint32 {
-	if x != nil && x.MaxSlots != nil {
-		return *x.MaxSlots
-	}
-	return 0
-}
-
-func (x *HostRecord) GetTasks() *Counts {
-	if x != nil {
-		return x.Tasks
-	}
-	return nil
-}
-
-func (x *HostRecord) GetUsedSlots() uint32 {
-	if x != nil {
-		return x.UsedSlots
-	}
-	return 0
-}
-
-func (x *HostRecord) GetLoad() *Load {
-	if x != nil {
-		return x.Load
-	}
-	return nil
-}
-
-func (x *HostRecord) GetValues() []*ResourceRecord {
-	if x != nil {
-		return x.Values
-	}
-	return nil
-}
-
-type ResourceRecord struct {
-	unknownFields []byte
-	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// For a string resource.
-	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	// What is left after reservations.
-	Available float64 `protobuf:"fixed64,3,opt,name=available,proto3" json:"available,omitempty"`
-	Reserved  float64 `protobuf:"fixed64,4,opt,name=reserved,proto3" json:"reserved,omitempty"`
-	Shared    bool    `protobuf:"varint,5,opt,name=shared,proto3" json:"shared,omitempty"`
-}
-
-func (x *ResourceRecord) Reset() {
-	*x = ResourceRecord{}
-}
-
-func (*ResourceRecord) ProtoMessage() {}
-
-func (x *ResourceRecord) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *ResourceRecord) GetText() string {
-	if x != nil {
-		return x.Text
-	}
-	return ""
-}
-
-func (x *ResourceRecord) GetAvailable() float64 {
-	if x != nil {
-		return x.Available
-	}
-	return 0
-}
-
-func (x *ResourceRecord) GetReserved() float64 {
-	if x != nil {
-		return x.Reserved
-	}
-	return 0
-}
-
-func (x *ResourceRecord) GetShared() bool {
-	if x != nil {
-		return x.Shared
-	}
-	return false
-}
-
-type ClusterQuery struct {
-	unknownFields []byte
-}
-
-func (x *ClusterQuery) Reset() {
-	*x = ClusterQuery{}
-}
-
-func (*ClusterQuery) ProtoMessage() {}
-
-type ClusterRecord struct {
-	unknownFields []byte
-	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The host that LSF would call the master.
-	Master string `protobuf:"bytes,2,opt,name=master,proto3" json:"master,omitempty"`
-	// The controller that leads.
-	Leader      string `protobuf:"bytes,3,opt,name=leader,proto3" json:"leader,omitempty"`
-	RunningJobs uint64 `protobuf:"varint,4,opt,name=running_jobs,json=runningJobs,proto3" json:"runningJobs,omitempty"`
-}
-
-func (x *ClusterRecord) Reset() {
-	*x = ClusterRecord{}
-}
-
-func (*ClusterRecord) ProtoMessage() {}
-
-func (x *ClusterRecord) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *ClusterRecord) GetMaster() string {
-	if x != nil {
-		return x.Master
-	}
-	return ""
-}
-
-func (x *ClusterRecord) GetLeader() string {
-	if x != nil {
-		return x.Leader
-	}
-	return ""
-}
-
-func (x *ClusterRecord) GetRunningJobs() uint64 {
-	if x != nil {
-		return x.RunningJobs
-	}
-	return 0
-}
-
-type Reconfigure struct {
-	unknownFields []byte
-	CheckOnly     bool `protobuf:"varint,1,opt,name=check_only,json=checkOnly,proto3" json:"checkOnly,omitempty"`
-}
-
-func (x *Reconfigure) Reset() {
-	*x = Reconfigure{}
-}
-
-func (*Reconfigure) ProtoMessage() {}
-
-func (x *Reconfigure) GetCheckOnly() bool {
-	if x != nil {
-		return x.CheckOnly
-	}
-	return false
-}
-
-type Reconfigured struct {
-	unknownFields []byte
-	// Each starts with its file and line. With any error, the old configuration stays.
-	Errors   []string `protobuf:"bytes,1,rep,name=errors,proto3" json:"errors,omitempty"`
-	Warnings []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
-}
-
-func (x *Reconfigured) Reset() {
-	*x = Reconfigured{}
-}
-
-func (*Reconfigured) ProtoMessage() {}
-
-func (x *Reconfigured) GetErrors() []string {
-	if x != nil {
-		return x.Errors
-	}
-	return nil
-}
-
-func (x *Reconfigured) GetWarnings() []string {
-	if x != nil {
-		return x.Warnings
+		return x.Slots
 	}
 	return nil
 }
@@ -1749,6 +1691,91 @@ func (this *Request_Reconfigure) EqualVT(thatIface isRequest_Verb) bool {
 	return true
 }
 
+func (this *Request_Pack) EqualVT(thatIface isRequest_Verb) bool {
+	that, ok := thatIface.(*Request_Pack)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Pack, that.Pack, func() *Pack { return &Pack{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Request_Group) EqualVT(thatIface isRequest_Verb) bool {
+	that, ok := thatIface.(*Request_Group)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Group, that.Group, func() *GroupRequest { return &GroupRequest{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Request_History) EqualVT(thatIface isRequest_Verb) bool {
+	that, ok := thatIface.(*Request_History)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.History, that.History, func() *HistoryQuery { return &HistoryQuery{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Request_Site) EqualVT(thatIface isRequest_Verb) bool {
+	that, ok := thatIface.(*Request_Site)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Site, that.Site, func() *SiteRequest { return &SiteRequest{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Request_Stream) EqualVT(thatIface isRequest_Verb) bool {
+	that, ok := thatIface.(*Request_Stream)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Stream, that.Stream, func() *StreamRequest { return &StreamRequest{} }) {
+		return false
+	}
+	return true
+}
+
 func (this *Response) EqualVT(that *Response) bool {
 	if this == that {
 		return true
@@ -1783,6 +1810,24 @@ func (this *Response) EqualVT(that *Response) bool {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Reconfigured, that.Reconfigured) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Packed, that.Packed, func() *Response { return &Response{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Groups, that.Groups, func() *GroupRecord { return &GroupRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.History, that.History) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Site, that.Site) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Stream, that.Stream) {
+		return false
+	}
+	if this.HpcAllocation != that.HpcAllocation {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1835,11 +1880,42 @@ func (this *Submission) EqualVT(that *Submission) bool {
 	if this.DryRun != that.DryRun {
 		return false
 	}
+	if !protobuf_go_lite.EqualBytes(this.Input, that.Input) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *Submission) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Submission)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Pack) EqualVT(that *Pack) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Submissions, that.Submissions, func() *Submission { return &Submission{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.EnvironmentOf, that.EnvironmentOf) {
+		return false
+	}
+	if !protobuf_go_lite.EqualBytesSlice(this.Environments, that.Environments) {
+		return false
+	}
+	if this.SkipErrors != that.SkipErrors {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Pack) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Pack)
 	if !ok {
 		return false
 	}
@@ -1906,6 +1982,21 @@ func (this *JobFilter) EqualVT(that *JobFilter) bool {
 	if !protobuf_go_lite.EqualSlice(this.States, that.States) {
 		return false
 	}
+	if this.JobGroup != that.JobGroup {
+		return false
+	}
+	if this.UserGroup != that.UserGroup {
+		return false
+	}
+	if this.Application != that.Application {
+		return false
+	}
+	if this.Description != that.Description {
+		return false
+	}
+	if this.LicenseProject != that.LicenseProject {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1949,6 +2040,24 @@ func (this *Control) EqualVT(that *Control) bool {
 	if this.Hold != that.Hold {
 		return false
 	}
+	if this.Comment != that.Comment {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Set, that.Set) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Unset, that.Unset) {
+		return false
+	}
+	if this.Position != that.Position {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Hosts, that.Hosts) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Post, that.Post) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1969,6 +2078,12 @@ func (this *ControlResult) EqualVT(that *ControlResult) bool {
 		return false
 	}
 	if this.Failure != that.Failure {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Details, that.Details) {
+		return false
+	}
+	if this.Position != that.Position {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2000,6 +2115,24 @@ func (this *JobQuery) EqualVT(that *JobQuery) bool {
 		return false
 	}
 	if this.ArraySummary != that.ArraySummary {
+		return false
+	}
+	if this.History != that.History {
+		return false
+	}
+	if this.Script != that.Script {
+		return false
+	}
+	if this.Environment != that.Environment {
+		return false
+	}
+	if this.Attachments != that.Attachments {
+		return false
+	}
+	if this.Parents != that.Parents {
+		return false
+	}
+	if this.Children != that.Children {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2036,11 +2169,54 @@ func (this *JobRecord) EqualVT(that *JobRecord) bool {
 	if this.CombinedRequirement != that.CombinedRequirement {
 		return false
 	}
+	if !protobuf_go_lite.EqualBytes(this.Script, that.Script) {
+		return false
+	}
+	if !protobuf_go_lite.EqualBytes(this.Environment, that.Environment) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Links, that.Links, func() *Link { return &Link{} }) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *JobRecord) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*JobRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Link) EqualVT(that *Link) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Child != that.Child {
+		return false
+	}
+	if this.Parent != that.Parent {
+		return false
+	}
+	if this.Condition != that.Condition {
+		return false
+	}
+	if this.Holds != that.Holds {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.State != that.State {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Link) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Link)
 	if !ok {
 		return false
 	}
@@ -2076,6 +2252,12 @@ func (this *ElementRecord) EqualVT(that *ElementRecord) bool {
 	if this.SuspendedMillis != that.SuspendedMillis {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Marks, that.Marks) {
+		return false
+	}
+	if this.Eligible != that.Eligible {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2101,48 +2283,14 @@ func (this *Reason) EqualVT(that *Reason) bool {
 	if !protobuf_go_lite.EqualSlice(this.Hosts, that.Hosts) {
 		return false
 	}
+	if this.Candidates != that.Candidates {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *Reason) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Reason)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *Counts) EqualVT(that *Counts) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if this.Pend != that.Pend {
-		return false
-	}
-	if this.Psusp != that.Psusp {
-		return false
-	}
-	if this.Run != that.Run {
-		return false
-	}
-	if this.Ususp != that.Ususp {
-		return false
-	}
-	if this.Ssusp != that.Ssusp {
-		return false
-	}
-	if this.Done != that.Done {
-		return false
-	}
-	if this.Exit != that.Exit {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *Counts) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*Counts)
 	if !ok {
 		return false
 	}
@@ -2201,307 +2349,54 @@ func (this *Waited) EqualMessageVT(thatMsg any) bool {
 	}
 	return this.EqualVT(that)
 }
-func (this *QueueQuery) EqualVT(that *QueueQuery) bool {
+func (this *GroupRequest) EqualVT(that *GroupRequest) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
 		return false
 	}
-	if !protobuf_go_lite.EqualSlice(this.Names, that.Names) {
+	if this.Action != that.Action {
+		return false
+	}
+	if this.Path != that.Path {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Limit, that.Limit) {
 		return false
 	}
 	if this.User != that.User {
 		return false
 	}
-	if this.Host != that.Host {
-		return false
-	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
-func (this *QueueQuery) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*QueueQuery)
+func (this *GroupRequest) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*GroupRequest)
 	if !ok {
 		return false
 	}
 	return this.EqualVT(that)
 }
-func (this *QueueRecord) EqualVT(that *QueueRecord) bool {
+func (this *GroupRecord) EqualVT(that *GroupRecord) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
 		return false
 	}
-	if this.Name != that.Name {
+	if !protobuf_go_lite.IsEqualVT(this.Group, that.Group) {
 		return false
 	}
-	if this.Description != that.Description {
+	if !protobuf_go_lite.IsEqualVT(this.Jobs, that.Jobs) {
 		return false
 	}
-	if this.Priority != that.Priority {
-		return false
-	}
-	if this.Nice != that.Nice {
-		return false
-	}
-	if this.IsDefault != that.IsDefault {
-		return false
-	}
-	if this.ClosedBecause != that.ClosedBecause {
-		return false
-	}
-	if !protobuf_go_lite.IsEqualVT(this.Tasks, that.Tasks) {
-		return false
-	}
-	if this.PendingJobs != that.PendingJobs {
-		return false
-	}
-	if !protobuf_go_lite.EqualSlice(this.Users, that.Users) {
-		return false
-	}
-	if !protobuf_go_lite.EqualSlice(this.Hosts, that.Hosts) {
-		return false
-	}
-	if !protobuf_go_lite.EqualSlice(this.Administrators, that.Administrators) {
-		return false
-	}
-	if this.Requirement != that.Requirement {
-		return false
-	}
-	if this.DefaultRunLimitSeconds != that.DefaultRunLimitSeconds {
-		return false
-	}
-	if this.MaxRunLimitSeconds != that.MaxRunLimitSeconds {
-		return false
-	}
-	if this.DefaultMemoryLimitBytes != that.DefaultMemoryLimitBytes {
-		return false
-	}
-	if this.MaxMemoryLimitBytes != that.MaxMemoryLimitBytes {
-		return false
-	}
-	if this.MinTasks != that.MinTasks {
-		return false
-	}
-	if this.DefaultTasks != that.DefaultTasks {
-		return false
-	}
-	if this.MaxTasks != that.MaxTasks {
-		return false
-	}
-	if this.Exclusive != that.Exclusive {
-		return false
-	}
-	if this.Rerunnable != that.Rerunnable {
-		return false
-	}
-	if this.NoInteractive != that.NoInteractive {
-		return false
-	}
-	if this.OnlyInteractive != that.OnlyInteractive {
+	if !protobuf_go_lite.IsEqualVT(this.Slots, that.Slots) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
-func (this *QueueRecord) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*QueueRecord)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *HostQuery) EqualVT(that *HostQuery) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if !protobuf_go_lite.EqualSlice(this.Names, that.Names) {
-		return false
-	}
-	if this.Requirement != that.Requirement {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *HostQuery) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*HostQuery)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *HostRecord) EqualVT(that *HostRecord) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if this.Name != that.Name {
-		return false
-	}
-	if this.Status != that.Status {
-		return false
-	}
-	if this.ClosedBecause != that.ClosedBecause {
-		return false
-	}
-	if this.Type != that.Type {
-		return false
-	}
-	if this.Model != that.Model {
-		return false
-	}
-	if this.CpuFactor != that.CpuFactor {
-		return false
-	}
-	if this.Server != that.Server {
-		return false
-	}
-	if !protobuf_go_lite.IsEqualVT(this.Facts, that.Facts) {
-		return false
-	}
-	if !protobuf_go_lite.EqualSlice(this.Resources, that.Resources) {
-		return false
-	}
-	if !protobuf_go_lite.EqualPtr(this.MaxSlots, that.MaxSlots) {
-		return false
-	}
-	if !protobuf_go_lite.IsEqualVT(this.Tasks, that.Tasks) {
-		return false
-	}
-	if this.UsedSlots != that.UsedSlots {
-		return false
-	}
-	if !protobuf_go_lite.IsEqualVT(this.Load, that.Load) {
-		return false
-	}
-	if !protobuf_go_lite.EqualVTSliceImplicit(this.Values, that.Values, func() *ResourceRecord { return &ResourceRecord{} }) {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *HostRecord) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*HostRecord)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *ResourceRecord) EqualVT(that *ResourceRecord) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if this.Name != that.Name {
-		return false
-	}
-	if this.Text != that.Text {
-		return false
-	}
-	if this.Available != that.Available {
-		return false
-	}
-	if this.Reserved != that.Reserved {
-		return false
-	}
-	if this.Shared != that.Shared {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *ResourceRecord) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*ResourceRecord)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *ClusterQuery) EqualVT(that *ClusterQuery) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *ClusterQuery) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*ClusterQuery)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *ClusterRecord) EqualVT(that *ClusterRecord) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if this.Name != that.Name {
-		return false
-	}
-	if this.Master != that.Master {
-		return false
-	}
-	if this.Leader != that.Leader {
-		return false
-	}
-	if this.RunningJobs != that.RunningJobs {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *ClusterRecord) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*ClusterRecord)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *Reconfigure) EqualVT(that *Reconfigure) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if this.CheckOnly != that.CheckOnly {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *Reconfigure) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*Reconfigure)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *Reconfigured) EqualVT(that *Reconfigured) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if !protobuf_go_lite.EqualSlice(this.Errors, that.Errors) {
-		return false
-	}
-	if !protobuf_go_lite.EqualSlice(this.Warnings, that.Warnings) {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *Reconfigured) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*Reconfigured)
+func (this *GroupRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*GroupRecord)
 	if !ok {
 		return false
 	}
@@ -2737,6 +2632,121 @@ func (m *Request_Reconfigure) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	return len(dAtA) - i, nil
 }
+func (m *Request_Pack) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Request_Pack) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Pack != nil {
+		size, err := m.Pack.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x52
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x52
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Request_Group) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Request_Group) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Group != nil {
+		size, err := m.Group.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x5a
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x5a
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Request_History) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Request_History) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.History != nil {
+		size, err := m.History.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x62
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x62
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Request_Site) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Request_Site) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Site != nil {
+		size, err := m.Site.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x6a
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x6a
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Request_Stream) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Request_Stream) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Stream != nil {
+		size, err := m.Stream.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x72
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x72
+	}
+	return len(dAtA) - i, nil
+}
 func (m *Response) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -2765,6 +2775,67 @@ func (m *Response) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.HpcAllocation {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.HpcAllocation)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
+	}
+	if m.Stream != nil {
+		size, err := m.Stream.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x7a
+	}
+	if m.Site != nil {
+		size, err := m.Site.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x72
+	}
+	if m.History != nil {
+		size, err := m.History.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x6a
+	}
+	if len(m.Groups) > 0 {
+		for iNdEx := len(m.Groups) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Groups[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x62
+		}
+	}
+	if len(m.Packed) > 0 {
+		for iNdEx := len(m.Packed) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Packed[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x5a
+		}
 	}
 	if m.Reconfigured != nil {
 		size, err := m.Reconfigured.MarshalToSizedBufferVT(dAtA[:i])
@@ -2945,6 +3016,11 @@ func (m *Submission) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Input) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Input)
+		i--
+		dAtA[i] = 0x2a
+	}
 	if m.DryRun {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.DryRun)
 		i--
@@ -2969,6 +3045,67 @@ func (m *Submission) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
 		i--
 		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Pack) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Pack) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Pack) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.SkipErrors {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.SkipErrors)
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Environments) > 0 {
+		for iNdEx := len(m.Environments) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Environments[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.EnvironmentOf) > 0 {
+		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.EnvironmentOf)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Submissions) > 0 {
+		for iNdEx := len(m.Submissions) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Submissions[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
 	}
 	return len(dAtA) - i, nil
 }
@@ -3076,6 +3213,31 @@ func (m *JobFilter) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.LicenseProject) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.LicenseProject)
+		i--
+		dAtA[i] = 0x5a
+	}
+	if len(m.Description) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
+		i--
+		dAtA[i] = 0x52
+	}
+	if len(m.Application) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Application)
+		i--
+		dAtA[i] = 0x4a
+	}
+	if len(m.UserGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.UserGroup)
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.JobGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.JobGroup)
+		i--
+		dAtA[i] = 0x3a
+	}
 	if len(m.States) > 0 {
 		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.States)
 		i--
@@ -3137,6 +3299,53 @@ func (m *Control) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Post != nil {
+		size, err := m.Post.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x7a
+	}
+	if len(m.Hosts) > 0 {
+		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Hosts[iNdEx])
+			i--
+			dAtA[i] = 0x72
+		}
+	}
+	if m.Position != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Position))
+		i--
+		dAtA[i] = 0x68
+	}
+	if m.Unset != nil {
+		size, err := m.Unset.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x62
+	}
+	if m.Set != nil {
+		size, err := m.Set.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x5a
+	}
+	if len(m.Comment) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Comment)
+		i--
+		dAtA[i] = 0x52
 	}
 	if m.Hold {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Hold)
@@ -3227,6 +3436,18 @@ func (m *ControlResult) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Position != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Position))
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Details) > 0 {
+		for iNdEx := len(m.Details) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Details[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
 	if len(m.Failure) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Failure)
 		i--
@@ -3273,6 +3494,36 @@ func (m *JobQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Children {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Children)
+		i--
+		dAtA[i] = 0x58
+	}
+	if m.Parents {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Parents)
+		i--
+		dAtA[i] = 0x50
+	}
+	if m.Attachments {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Attachments)
+		i--
+		dAtA[i] = 0x48
+	}
+	if m.Environment {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Environment)
+		i--
+		dAtA[i] = 0x40
+	}
+	if m.Script {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Script)
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.History {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.History)
+		i--
+		dAtA[i] = 0x30
 	}
 	if m.ArraySummary {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.ArraySummary)
@@ -3343,6 +3594,28 @@ func (m *JobRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Links) > 0 {
+		for iNdEx := len(m.Links) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Links[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x4a
+		}
+	}
+	if len(m.Environment) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Environment)
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.Script) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Script)
+		i--
+		dAtA[i] = 0x3a
+	}
 	if len(m.CombinedRequirement) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.CombinedRequirement)
 		i--
@@ -3398,6 +3671,68 @@ func (m *JobRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *Link) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Link) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Link) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.State != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.State))
+		i--
+		dAtA[i] = 0x30
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Holds {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Holds)
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Condition) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Condition)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if m.Parent != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Parent))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Child != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Child))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *ElementRecord) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -3426,6 +3761,21 @@ func (m *ElementRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Eligible {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Eligible)
+		i--
+		dAtA[i] = 0x50
+	}
+	if m.Marks != nil {
+		size, err := m.Marks.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x4a
 	}
 	if m.SuspendedMillis != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.SuspendedMillis))
@@ -3531,6 +3881,11 @@ func (m *Reason) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Candidates {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Candidates)
+		i--
+		dAtA[i] = 0x20
+	}
 	if len(m.Hosts) > 0 {
 		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
 			i = protobuf_go_lite.EncodeString(dAtA, i, m.Hosts[iNdEx])
@@ -3547,73 +3902,6 @@ func (m *Reason) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Text)
 		i--
 		dAtA[i] = 0xa
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *Counts) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *Counts) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *Counts) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if m.Exit != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Exit))
-		i--
-		dAtA[i] = 0x38
-	}
-	if m.Done != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Done))
-		i--
-		dAtA[i] = 0x30
-	}
-	if m.Ssusp != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Ssusp))
-		i--
-		dAtA[i] = 0x28
-	}
-	if m.Ususp != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Ususp))
-		i--
-		dAtA[i] = 0x20
-	}
-	if m.Run != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Run))
-		i--
-		dAtA[i] = 0x18
-	}
-	if m.Psusp != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Psusp))
-		i--
-		dAtA[i] = 0x10
-	}
-	if m.Pend != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Pend))
-		i--
-		dAtA[i] = 0x8
 	}
 	return len(dAtA) - i, nil
 }
@@ -3731,7 +4019,7 @@ func (m *Waited) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
-func (m *QueueQuery) MarshalVT() (dAtA []byte, err error) {
+func (m *GroupRequest) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
 	}
@@ -3744,12 +4032,12 @@ func (m *QueueQuery) MarshalVT() (dAtA []byte, err error) {
 	return dAtA[:n], nil
 }
 
-func (m *QueueQuery) MarshalToVT(dAtA []byte) (int, error) {
+func (m *GroupRequest) MarshalToVT(dAtA []byte) (int, error) {
 	size := m.SizeVT()
 	return m.MarshalToSizedBufferVT(dAtA[:size])
 }
 
-func (m *QueueQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+func (m *GroupRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m == nil {
 		return 0, nil
 	}
@@ -3759,550 +4047,31 @@ func (m *QueueQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if len(m.Host) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
-		i--
-		dAtA[i] = 0x1a
 	}
 	if len(m.User) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.User)
 		i--
-		dAtA[i] = 0x12
+		dAtA[i] = 0x22
 	}
-	if len(m.Names) > 0 {
-		for iNdEx := len(m.Names) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Names[iNdEx])
-			i--
-			dAtA[i] = 0xa
-		}
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *QueueRecord) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *QueueRecord) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *QueueRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if m.OnlyInteractive {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.OnlyInteractive)
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xb8
-	}
-	if m.NoInteractive {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.NoInteractive)
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xb0
-	}
-	if m.Rerunnable {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Rerunnable)
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xa8
-	}
-	if m.Exclusive {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Exclusive)
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xa0
-	}
-	if m.MaxTasks != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxTasks))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x98
-	}
-	if m.DefaultTasks != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DefaultTasks))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x90
-	}
-	if m.MinTasks != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MinTasks))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x88
-	}
-	if m.MaxMemoryLimitBytes != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxMemoryLimitBytes))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x80
-	}
-	if m.DefaultMemoryLimitBytes != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DefaultMemoryLimitBytes))
-		i--
-		dAtA[i] = 0x78
-	}
-	if m.MaxRunLimitSeconds != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxRunLimitSeconds))
-		i--
-		dAtA[i] = 0x70
-	}
-	if m.DefaultRunLimitSeconds != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DefaultRunLimitSeconds))
-		i--
-		dAtA[i] = 0x68
-	}
-	if len(m.Requirement) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Requirement)
-		i--
-		dAtA[i] = 0x62
-	}
-	if len(m.Administrators) > 0 {
-		for iNdEx := len(m.Administrators) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Administrators[iNdEx])
-			i--
-			dAtA[i] = 0x5a
-		}
-	}
-	if len(m.Hosts) > 0 {
-		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Hosts[iNdEx])
-			i--
-			dAtA[i] = 0x52
-		}
-	}
-	if len(m.Users) > 0 {
-		for iNdEx := len(m.Users) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Users[iNdEx])
-			i--
-			dAtA[i] = 0x4a
-		}
-	}
-	if m.PendingJobs != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PendingJobs))
-		i--
-		dAtA[i] = 0x40
-	}
-	if m.Tasks != nil {
-		size, err := m.Tasks.MarshalToSizedBufferVT(dAtA[:i])
-		if err != nil {
-			return 0, err
-		}
-		i -= size
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
-		i--
-		dAtA[i] = 0x3a
-	}
-	if len(m.ClosedBecause) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.ClosedBecause)
-		i--
-		dAtA[i] = 0x32
-	}
-	if m.IsDefault {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.IsDefault)
-		i--
-		dAtA[i] = 0x28
-	}
-	if m.Nice != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Nice))
-		i--
-		dAtA[i] = 0x20
-	}
-	if m.Priority != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Priority))
+	if m.Limit != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.Limit))
 		i--
 		dAtA[i] = 0x18
 	}
-	if len(m.Description) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
+	if len(m.Path) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Path)
 		i--
 		dAtA[i] = 0x12
 	}
-	if len(m.Name) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
-		i--
-		dAtA[i] = 0xa
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *HostQuery) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *HostQuery) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *HostQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if len(m.Requirement) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Requirement)
-		i--
-		dAtA[i] = 0x12
-	}
-	if len(m.Names) > 0 {
-		for iNdEx := len(m.Names) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Names[iNdEx])
-			i--
-			dAtA[i] = 0xa
-		}
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *HostRecord) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *HostRecord) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *HostRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if len(m.Values) > 0 {
-		for iNdEx := len(m.Values) - 1; iNdEx >= 0; iNdEx-- {
-			size, err := m.Values[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
-			if err != nil {
-				return 0, err
-			}
-			i -= size
-			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
-			i--
-			dAtA[i] = 0x72
-		}
-	}
-	if m.Load != nil {
-		size, err := m.Load.MarshalToSizedBufferVT(dAtA[:i])
-		if err != nil {
-			return 0, err
-		}
-		i -= size
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
-		i--
-		dAtA[i] = 0x6a
-	}
-	if m.UsedSlots != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.UsedSlots))
-		i--
-		dAtA[i] = 0x60
-	}
-	if m.Tasks != nil {
-		size, err := m.Tasks.MarshalToSizedBufferVT(dAtA[:i])
-		if err != nil {
-			return 0, err
-		}
-		i -= size
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
-		i--
-		dAtA[i] = 0x5a
-	}
-	if m.MaxSlots != nil {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.MaxSlots))
-		i--
-		dAtA[i] = 0x50
-	}
-	if len(m.Resources) > 0 {
-		for iNdEx := len(m.Resources) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Resources[iNdEx])
-			i--
-			dAtA[i] = 0x4a
-		}
-	}
-	if m.Facts != nil {
-		size, err := m.Facts.MarshalToSizedBufferVT(dAtA[:i])
-		if err != nil {
-			return 0, err
-		}
-		i -= size
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
-		i--
-		dAtA[i] = 0x42
-	}
-	if m.Server {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Server)
-		i--
-		dAtA[i] = 0x38
-	}
-	if m.CpuFactor != 0 {
-		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.CpuFactor))))
-		i--
-		dAtA[i] = 0x31
-	}
-	if len(m.Model) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Model)
-		i--
-		dAtA[i] = 0x2a
-	}
-	if len(m.Type) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Type)
-		i--
-		dAtA[i] = 0x22
-	}
-	if len(m.ClosedBecause) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.ClosedBecause)
-		i--
-		dAtA[i] = 0x1a
-	}
-	if m.Status != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Status))
-		i--
-		dAtA[i] = 0x10
-	}
-	if len(m.Name) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
-		i--
-		dAtA[i] = 0xa
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *ResourceRecord) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *ResourceRecord) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *ResourceRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if m.Shared {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Shared)
-		i--
-		dAtA[i] = 0x28
-	}
-	if m.Reserved != 0 {
-		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Reserved))))
-		i--
-		dAtA[i] = 0x21
-	}
-	if m.Available != 0 {
-		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Available))))
-		i--
-		dAtA[i] = 0x19
-	}
-	if len(m.Text) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Text)
-		i--
-		dAtA[i] = 0x12
-	}
-	if len(m.Name) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
-		i--
-		dAtA[i] = 0xa
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *ClusterQuery) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *ClusterQuery) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *ClusterQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *ClusterRecord) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *ClusterRecord) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *ClusterRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if m.RunningJobs != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.RunningJobs))
-		i--
-		dAtA[i] = 0x20
-	}
-	if len(m.Leader) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Leader)
-		i--
-		dAtA[i] = 0x1a
-	}
-	if len(m.Master) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Master)
-		i--
-		dAtA[i] = 0x12
-	}
-	if len(m.Name) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
-		i--
-		dAtA[i] = 0xa
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *Reconfigure) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *Reconfigure) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *Reconfigure) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if m.CheckOnly {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.CheckOnly)
+	if m.Action != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Action))
 		i--
 		dAtA[i] = 0x8
 	}
 	return len(dAtA) - i, nil
 }
 
-func (m *Reconfigured) MarshalVT() (dAtA []byte, err error) {
+func (m *GroupRecord) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
 	}
@@ -4315,12 +4084,12 @@ func (m *Reconfigured) MarshalVT() (dAtA []byte, err error) {
 	return dAtA[:n], nil
 }
 
-func (m *Reconfigured) MarshalToVT(dAtA []byte) (int, error) {
+func (m *GroupRecord) MarshalToVT(dAtA []byte) (int, error) {
 	size := m.SizeVT()
 	return m.MarshalToSizedBufferVT(dAtA[:size])
 }
 
-func (m *Reconfigured) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+func (m *GroupRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m == nil {
 		return 0, nil
 	}
@@ -4331,19 +4100,35 @@ func (m *Reconfigured) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
-	if len(m.Warnings) > 0 {
-		for iNdEx := len(m.Warnings) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Warnings[iNdEx])
-			i--
-			dAtA[i] = 0x12
+	if m.Slots != nil {
+		size, err := m.Slots.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
 		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1a
 	}
-	if len(m.Errors) > 0 {
-		for iNdEx := len(m.Errors) - 1; iNdEx >= 0; iNdEx-- {
-			i = protobuf_go_lite.EncodeString(dAtA, i, m.Errors[iNdEx])
-			i--
-			dAtA[i] = 0xa
+	if m.Jobs != nil {
+		size, err := m.Jobs.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
 		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Group != nil {
+		size, err := m.Group.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
 	}
 	return len(dAtA) - i, nil
 }
@@ -4474,6 +4259,76 @@ func (m *Request_Reconfigure) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *Request_Pack) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Pack != nil {
+		l = m.Pack.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Request_Group) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Group != nil {
+		l = m.Group.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Request_History) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.History != nil {
+		l = m.History.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Request_Site) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Site != nil {
+		l = m.Site.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Request_Stream) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Stream != nil {
+		l = m.Stream.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
 func (m *Response) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -4517,6 +4372,27 @@ func (m *Response) SizeVT() (n int) {
 		l = m.Reconfigured.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	for _, e := range m.Packed {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Groups {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.History != nil {
+		l = m.History.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Site != nil {
+		l = m.Site.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Stream != nil {
+		l = m.Stream.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.HpcAllocation)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4546,6 +4422,24 @@ func (m *Submission) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Script)
 	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Environment)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.DryRun)
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Input)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Pack) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	for _, e := range m.Submissions {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintPacked(1, m.EnvironmentOf)
+	n += protobuf_go_lite.SizeBytesSlice(1, m.Environments)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.SkipErrors)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4582,6 +4476,11 @@ func (m *JobFilter) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Project)
 	n += protobuf_go_lite.SizeVarintPacked(1, m.States)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.JobGroup)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.UserGroup)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Application)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.LicenseProject)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4607,6 +4506,21 @@ func (m *Control) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.MarkDone)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Bulk)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Hold)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Comment)
+	if m.Set != nil {
+		l = m.Set.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Unset != nil {
+		l = m.Unset.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Position)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
+	if m.Post != nil {
+		l = m.Post.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -4622,6 +4536,8 @@ func (m *ControlResult) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Failure)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Details)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Position)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4643,6 +4559,12 @@ func (m *JobQuery) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Reasons)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Details)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.ArraySummary)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.History)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Script)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Environment)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Attachments)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Parents)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Children)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4671,6 +4593,28 @@ func (m *JobRecord) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.CombinedRequirement)
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Script)
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Environment)
+	for _, e := range m.Links {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Link) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Child)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Parent)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Condition)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Holds)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.State)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4707,6 +4651,11 @@ func (m *ElementRecord) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.SuspendedMillis)
+	if m.Marks != nil {
+		l = m.Marks.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Eligible)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4720,23 +4669,7 @@ func (m *Reason) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Text)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.HostCount)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *Counts) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Pend)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Psusp)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Run)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Ususp)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Ssusp)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Done)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Exit)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Candidates)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4774,161 +4707,38 @@ func (m *Waited) SizeVT() (n int) {
 	return n
 }
 
-func (m *QueueQuery) SizeVT() (n int) {
+func (m *GroupRequest) SizeVT() (n int) {
 	if m == nil {
 		return 0
 	}
 	var l int
 	_ = l
-	n += protobuf_go_lite.SizeStringSlice(1, m.Names)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Action)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Path)
+	n += protobuf_go_lite.SizeVarintPtr(1, m.Limit)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
 	n += len(m.unknownFields)
 	return n
 }
 
-func (m *QueueRecord) SizeVT() (n int) {
+func (m *GroupRecord) SizeVT() (n int) {
 	if m == nil {
 		return 0
 	}
 	var l int
 	_ = l
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Priority)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Nice)
-	n += protobuf_go_lite.SizeBoolNonZero(1, m.IsDefault)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ClosedBecause)
-	if m.Tasks != nil {
-		l = m.Tasks.SizeVT()
+	if m.Group != nil {
+		l = m.Group.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.PendingJobs)
-	n += protobuf_go_lite.SizeStringSlice(1, m.Users)
-	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
-	n += protobuf_go_lite.SizeStringSlice(1, m.Administrators)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Requirement)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.DefaultRunLimitSeconds)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.MaxRunLimitSeconds)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.DefaultMemoryLimitBytes)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.MaxMemoryLimitBytes)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.MinTasks)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.DefaultTasks)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.MaxTasks)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.Exclusive)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.Rerunnable)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.NoInteractive)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.OnlyInteractive)
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *HostQuery) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeStringSlice(1, m.Names)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Requirement)
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *HostRecord) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.Status)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ClosedBecause)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Type)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Model)
-	n += protobuf_go_lite.SizeFixed64NonZero(1, m.CpuFactor)
-	n += protobuf_go_lite.SizeBoolNonZero(1, m.Server)
-	if m.Facts != nil {
-		l = m.Facts.SizeVT()
+	if m.Jobs != nil {
+		l = m.Jobs.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
-	n += protobuf_go_lite.SizeStringSlice(1, m.Resources)
-	n += protobuf_go_lite.SizeVarintPtr(1, m.MaxSlots)
-	if m.Tasks != nil {
-		l = m.Tasks.SizeVT()
+	if m.Slots != nil {
+		l = m.Slots.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.UsedSlots)
-	if m.Load != nil {
-		l = m.Load.SizeVT()
-		n += protobuf_go_lite.SizeMessage(1, l)
-	}
-	for _, e := range m.Values {
-		l = e.SizeVT()
-		n += protobuf_go_lite.SizeMessage(1, l)
-	}
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *ResourceRecord) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Text)
-	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Available)
-	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Reserved)
-	n += protobuf_go_lite.SizeBoolNonZero(1, m.Shared)
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *ClusterQuery) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *ClusterRecord) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Master)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Leader)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.RunningJobs)
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *Reconfigure) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeBoolNonZero(1, m.CheckOnly)
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *Reconfigured) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeStringSlice(1, m.Errors)
-	n += protobuf_go_lite.SizeStringSlice(1, m.Warnings)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5121,6 +4931,106 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 				m.Verb = &Request_Reconfigure{Reconfigure: v}
 			}
 			iNdEx = postIndex
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pack", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Verb.(*Request_Pack); ok {
+				if err := oneof.Pack.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Pack{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Verb = &Request_Pack{Pack: v}
+			}
+			iNdEx = postIndex
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Group", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Verb.(*Request_Group); ok {
+				if err := oneof.Group.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &GroupRequest{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Verb = &Request_Group{Group: v}
+			}
+			iNdEx = postIndex
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field History", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Verb.(*Request_History); ok {
+				if err := oneof.History.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &HistoryQuery{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Verb = &Request_History{History: v}
+			}
+			iNdEx = postIndex
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Site", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Verb.(*Request_Site); ok {
+				if err := oneof.Site.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &SiteRequest{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Verb = &Request_Site{Site: v}
+			}
+			iNdEx = postIndex
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Stream", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Verb.(*Request_Stream); ok {
+				if err := oneof.Stream.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &StreamRequest{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Verb = &Request_Stream{Stream: v}
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5300,6 +5210,87 @@ func (m *Response) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Packed", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Packed = append(m.Packed, &Response{})
+			if err := m.Packed[len(m.Packed)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Groups", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Groups = append(m.Groups, &GroupRecord{})
+			if err := m.Groups[len(m.Groups)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field History", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.History == nil {
+				m.History = &HistoryAnswer{}
+			}
+			if err := m.History.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Site", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Site == nil {
+				m.Site = &SiteAnswer{}
+			}
+			if err := m.Site.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Stream", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Stream == nil {
+				m.Stream = &StreamAnswer{}
+			}
+			if err := m.Stream.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field HpcAllocation", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.HpcAllocation = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5445,6 +5436,119 @@ func (m *Submission) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.DryRun = bool(v)
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Input", wireType)
+			}
+			m.Input, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Input, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Pack) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Pack: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Pack: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Submissions", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Submissions = append(m.Submissions, &Submission{})
+			if err := m.Submissions[len(m.Submissions)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType == 0 {
+				var v uint32
+				v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				m.EnvironmentOf = append(m.EnvironmentOf, v)
+			} else if wireType == 2 {
+				packedStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				iNdEx = packedStart
+				var elementCount int
+				elementCount = protobuf_go_lite.PackedVarintElementCount(dAtA[iNdEx:postIndex])
+				if elementCount != 0 && len(m.EnvironmentOf) == 0 {
+					m.EnvironmentOf = make([]uint32, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v uint32
+					v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+					if err != nil {
+						return err
+					}
+					m.EnvironmentOf = append(m.EnvironmentOf, v)
+				}
+			} else {
+				return fmt.Errorf("proto: wrong wireType = %d for field EnvironmentOf", wireType)
+			}
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Environments", wireType)
+			}
+			var v []byte
+			v, iNdEx, err = protobuf_go_lite.DecodeBytes(dAtA, iNdEx, true)
+			if err != nil {
+				return err
+			}
+			m.Environments = append(m.Environments, v)
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SkipErrors", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.SkipErrors = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5685,6 +5789,56 @@ func (m *JobFilter) UnmarshalVT(dAtA []byte) error {
 			} else {
 				return fmt.Errorf("proto: wrong wireType = %d for field States", wireType)
 			}
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field JobGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.JobGroup = v
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.UserGroup = v
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Application", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Application = v
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Description", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Description = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LicenseProject", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.LicenseProject = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5825,6 +5979,80 @@ func (m *Control) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Hold = bool(v)
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Comment", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Comment = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Set", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Set == nil {
+				m.Set = &JobSpec{}
+			}
+			if err := m.Set.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Unset", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Unset == nil {
+				m.Unset = &JobSpec{}
+			}
+			if err := m.Unset.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Position", wireType)
+			}
+			m.Position = 0
+			m.Position, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Hosts = append(m.Hosts, v)
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Post", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Post == nil {
+				m.Post = &Post{}
+			}
+			if err := m.Post.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5892,6 +6120,25 @@ func (m *ControlResult) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Failure = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Details", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Details = append(m.Details, v)
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Position", wireType)
+			}
+			m.Position = 0
+			m.Position, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5992,6 +6239,66 @@ func (m *JobQuery) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.ArraySummary = bool(v)
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field History", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.History = bool(v)
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Script", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Script = bool(v)
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Environment", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Environment = bool(v)
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Attachments", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Attachments = bool(v)
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Parents", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Parents = bool(v)
+		case 11:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Children", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Children = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6112,6 +6419,136 @@ func (m *JobRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.CombinedRequirement = v
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Script", wireType)
+			}
+			m.Script, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Script, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Environment", wireType)
+			}
+			m.Environment, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Environment, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Links", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Links = append(m.Links, &Link{})
+			if err := m.Links[len(m.Links)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Link) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Link: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Link: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Child", wireType)
+			}
+			m.Child = 0
+			m.Child, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Parent", wireType)
+			}
+			m.Parent = 0
+			m.Parent, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Condition", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Condition = v
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Holds", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Holds = bool(v)
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field State", wireType)
+			}
+			m.State = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.State = JobState(_v)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6262,6 +6699,31 @@ func (m *ElementRecord) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Marks", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Marks == nil {
+				m.Marks = &Marks{}
+			}
+			if err := m.Marks.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Eligible", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Eligible = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6333,111 +6795,16 @@ func (m *Reason) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Hosts = append(m.Hosts, v)
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *Counts) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: Counts: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: Counts: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Pend", wireType)
-			}
-			m.Pend = 0
-			m.Pend, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 2:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Psusp", wireType)
-			}
-			m.Psusp = 0
-			m.Psusp, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 3:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Run", wireType)
-			}
-			m.Run = 0
-			m.Run, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
 		case 4:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Ususp", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Candidates", wireType)
 			}
-			m.Ususp = 0
-			m.Ususp, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-		case 5:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Ssusp", wireType)
-			}
-			m.Ssusp = 0
-			m.Ssusp, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 6:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Done", wireType)
-			}
-			m.Done = 0
-			m.Done, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 7:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Exit", wireType)
-			}
-			m.Exit = 0
-			m.Exit, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
+			m.Candidates = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6618,7 +6985,7 @@ func (m *Waited) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *QueueQuery) UnmarshalVT(dAtA []byte) error {
+func (m *GroupRequest) UnmarshalVT(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	var err error
@@ -6632,23 +6999,44 @@ func (m *QueueQuery) UnmarshalVT(dAtA []byte) error {
 		fieldNum := int32(wire >> 3)
 		wireType := int(wire & 0x7)
 		if wireType == 4 {
-			return fmt.Errorf("proto: QueueQuery: wiretype end group for non-group")
+			return fmt.Errorf("proto: GroupRequest: wiretype end group for non-group")
 		}
 		if fieldNum <= 0 {
-			return fmt.Errorf("proto: QueueQuery: illegal tag %d (wire type %d)", fieldNum, wire)
+			return fmt.Errorf("proto: GroupRequest: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
 		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Action", wireType)
+			}
+			m.Action = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Action = GroupRequest_Action(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
 			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Names", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Path", wireType)
 			}
 			var v string
 			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			m.Names = append(m.Names, v)
-		case 2:
+			m.Path = v
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Limit", wireType)
+			}
+			var v uint32
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Limit = &v
+		case 4:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field User", wireType)
 			}
@@ -6658,16 +7046,6 @@ func (m *QueueQuery) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.User = v
-		case 3:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Host = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6690,7 +7068,7 @@ func (m *QueueQuery) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
+func (m *GroupRecord) UnmarshalVT(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	var err error
@@ -6704,834 +7082,57 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 		fieldNum := int32(wire >> 3)
 		wireType := int(wire & 0x7)
 		if wireType == 4 {
-			return fmt.Errorf("proto: QueueRecord: wiretype end group for non-group")
+			return fmt.Errorf("proto: GroupRecord: wiretype end group for non-group")
 		}
 		if fieldNum <= 0 {
-			return fmt.Errorf("proto: QueueRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+			return fmt.Errorf("proto: GroupRecord: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
 		case 1:
 			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Name = v
-		case 2:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Description", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Description = v
-		case 3:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Priority", wireType)
-			}
-			m.Priority = 0
-			m.Priority, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 4:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Nice", wireType)
-			}
-			m.Nice = 0
-			m.Nice, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 5:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field IsDefault", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.IsDefault = bool(v)
-		case 6:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field ClosedBecause", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.ClosedBecause = v
-		case 7:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Tasks", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Group", wireType)
 			}
 			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			if m.Tasks == nil {
-				m.Tasks = &Counts{}
+			if m.Group == nil {
+				m.Group = &JobGroup{}
 			}
-			if err := m.Tasks.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+			if err := m.Group.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
-		case 8:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field PendingJobs", wireType)
-			}
-			m.PendingJobs = 0
-			m.PendingJobs, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 9:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Users", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Users = append(m.Users, v)
-		case 10:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Hosts = append(m.Hosts, v)
-		case 11:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Administrators", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Administrators = append(m.Administrators, v)
-		case 12:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Requirement", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Requirement = v
-		case 13:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field DefaultRunLimitSeconds", wireType)
-			}
-			m.DefaultRunLimitSeconds = 0
-			m.DefaultRunLimitSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 14:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MaxRunLimitSeconds", wireType)
-			}
-			m.MaxRunLimitSeconds = 0
-			m.MaxRunLimitSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 15:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field DefaultMemoryLimitBytes", wireType)
-			}
-			m.DefaultMemoryLimitBytes = 0
-			m.DefaultMemoryLimitBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 16:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MaxMemoryLimitBytes", wireType)
-			}
-			m.MaxMemoryLimitBytes = 0
-			m.MaxMemoryLimitBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 17:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MinTasks", wireType)
-			}
-			m.MinTasks = 0
-			m.MinTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 18:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field DefaultTasks", wireType)
-			}
-			m.DefaultTasks = 0
-			m.DefaultTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 19:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MaxTasks", wireType)
-			}
-			m.MaxTasks = 0
-			m.MaxTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 20:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Exclusive", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Exclusive = bool(v)
-		case 21:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Rerunnable", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Rerunnable = bool(v)
-		case 22:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field NoInteractive", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.NoInteractive = bool(v)
-		case 23:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field OnlyInteractive", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.OnlyInteractive = bool(v)
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *HostQuery) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: HostQuery: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: HostQuery: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Names", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Names = append(m.Names, v)
 		case 2:
 			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Requirement", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Jobs", wireType)
 			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			m.Requirement = v
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
+			if m.Jobs == nil {
+				m.Jobs = &Counts{}
+			}
+			if err := m.Jobs.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *HostRecord) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: HostRecord: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: HostRecord: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Name = v
-		case 2:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Status", wireType)
-			}
-			m.Status = 0
-			var _v uint64
-			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			m.Status = HostRecord_Status(_v)
-			if err != nil {
-				return err
-			}
+			iNdEx = postIndex
 		case 3:
 			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field ClosedBecause", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.ClosedBecause = v
-		case 4:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Type", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Type = v
-		case 5:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Model", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Model = v
-		case 6:
-			if wireType != 1 {
-				return fmt.Errorf("proto: wrong wireType = %d for field CpuFactor", wireType)
-			}
-			var v uint64
-			var _v64 uint64
-			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			v = uint64(_v64)
-			m.CpuFactor = float64(math.Float64frombits(v))
-		case 7:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Server", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Server = bool(v)
-		case 8:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Facts", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Slots", wireType)
 			}
 			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			if m.Facts == nil {
-				m.Facts = &HostFacts{}
+			if m.Slots == nil {
+				m.Slots = &Counts{}
 			}
-			if err := m.Facts.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+			if err := m.Slots.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
-		case 9:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Resources", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Resources = append(m.Resources, v)
-		case 10:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MaxSlots", wireType)
-			}
-			var v uint32
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.MaxSlots = &v
-		case 11:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Tasks", wireType)
-			}
-			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			if m.Tasks == nil {
-				m.Tasks = &Counts{}
-			}
-			if err := m.Tasks.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
-				return err
-			}
-			iNdEx = postIndex
-		case 12:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field UsedSlots", wireType)
-			}
-			m.UsedSlots = 0
-			m.UsedSlots, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 13:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Load", wireType)
-			}
-			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			if m.Load == nil {
-				m.Load = &Load{}
-			}
-			if err := m.Load.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
-				return err
-			}
-			iNdEx = postIndex
-		case 14:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Values", wireType)
-			}
-			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Values = append(m.Values, &ResourceRecord{})
-			if err := m.Values[len(m.Values)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
-				return err
-			}
-			iNdEx = postIndex
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *ResourceRecord) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: ResourceRecord: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: ResourceRecord: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Name = v
-		case 2:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Text", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Text = v
-		case 3:
-			if wireType != 1 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Available", wireType)
-			}
-			var v uint64
-			var _v64 uint64
-			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			v = uint64(_v64)
-			m.Available = float64(math.Float64frombits(v))
-		case 4:
-			if wireType != 1 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Reserved", wireType)
-			}
-			var v uint64
-			var _v64 uint64
-			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			v = uint64(_v64)
-			m.Reserved = float64(math.Float64frombits(v))
-		case 5:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Shared", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Shared = bool(v)
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *ClusterQuery) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: ClusterQuery: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: ClusterQuery: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *ClusterRecord) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: ClusterRecord: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: ClusterRecord: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Name = v
-		case 2:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Master", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Master = v
-		case 3:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Leader", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Leader = v
-		case 4:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field RunningJobs", wireType)
-			}
-			m.RunningJobs = 0
-			m.RunningJobs, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *Reconfigure) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: Reconfigure: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: Reconfigure: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field CheckOnly", wireType)
-			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.CheckOnly = bool(v)
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *Reconfigured) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: Reconfigured: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: Reconfigured: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Errors", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Errors = append(m.Errors, v)
-		case 2:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Warnings", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Warnings = append(m.Warnings, v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -74,18 +74,24 @@ const (
 	TermReason_TERM_UNKNOWN         TermReason = 0
 	TermReason_TERM_OTHER           TermReason = 4
 	TermReason_TERM_RUNLIMIT        TermReason = 5
+	TermReason_TERM_DEADLINE        TermReason = 6
+	TermReason_TERM_PROCESSLIMIT    TermReason = 7
 	TermReason_TERM_FORCE_OWNER     TermReason = 8
 	TermReason_TERM_FORCE_ADMIN     TermReason = 9
 	TermReason_TERM_REQUEUE_OWNER   TermReason = 10
 	TermReason_TERM_REQUEUE_ADMIN   TermReason = 11
+	TermReason_TERM_CPULIMIT        TermReason = 12
 	TermReason_TERM_OWNER           TermReason = 14
 	TermReason_TERM_ADMIN           TermReason = 15
 	TermReason_TERM_MEMLIMIT        TermReason = 16
 	TermReason_TERM_EXTERNAL_SIGNAL TermReason = 17
 	TermReason_TERM_ZOMBIE          TermReason = 19
+	TermReason_TERM_SWAP            TermReason = 20
+	TermReason_TERM_THREADLIMIT     TermReason = 21
 	TermReason_TERM_BUCKET_KILL     TermReason = 23
 	TermReason_TERM_CWD_NOTEXIST    TermReason = 25
 	TermReason_TERM_ORPHAN_SYSTEM   TermReason = 27
+	TermReason_TERM_PRE_EXEC_FAIL   TermReason = 28
 )
 
 // Enum value maps for TermReason.
@@ -94,35 +100,47 @@ var (
 		0:  "TERM_UNKNOWN",
 		4:  "TERM_OTHER",
 		5:  "TERM_RUNLIMIT",
+		6:  "TERM_DEADLINE",
+		7:  "TERM_PROCESSLIMIT",
 		8:  "TERM_FORCE_OWNER",
 		9:  "TERM_FORCE_ADMIN",
 		10: "TERM_REQUEUE_OWNER",
 		11: "TERM_REQUEUE_ADMIN",
+		12: "TERM_CPULIMIT",
 		14: "TERM_OWNER",
 		15: "TERM_ADMIN",
 		16: "TERM_MEMLIMIT",
 		17: "TERM_EXTERNAL_SIGNAL",
 		19: "TERM_ZOMBIE",
+		20: "TERM_SWAP",
+		21: "TERM_THREADLIMIT",
 		23: "TERM_BUCKET_KILL",
 		25: "TERM_CWD_NOTEXIST",
 		27: "TERM_ORPHAN_SYSTEM",
+		28: "TERM_PRE_EXEC_FAIL",
 	}
 	TermReason_value = map[string]int32{
 		"TERM_UNKNOWN":         0,
 		"TERM_OTHER":           4,
 		"TERM_RUNLIMIT":        5,
+		"TERM_DEADLINE":        6,
+		"TERM_PROCESSLIMIT":    7,
 		"TERM_FORCE_OWNER":     8,
 		"TERM_FORCE_ADMIN":     9,
 		"TERM_REQUEUE_OWNER":   10,
 		"TERM_REQUEUE_ADMIN":   11,
+		"TERM_CPULIMIT":        12,
 		"TERM_OWNER":           14,
 		"TERM_ADMIN":           15,
 		"TERM_MEMLIMIT":        16,
 		"TERM_EXTERNAL_SIGNAL": 17,
 		"TERM_ZOMBIE":          19,
+		"TERM_SWAP":            20,
+		"TERM_THREADLIMIT":     21,
 		"TERM_BUCKET_KILL":     23,
 		"TERM_CWD_NOTEXIST":    25,
 		"TERM_ORPHAN_SYSTEM":   27,
+		"TERM_PRE_EXEC_FAIL":   28,
 	}
 )
 
@@ -134,6 +152,85 @@ func (x TermReason) Enum() *TermReason {
 
 func (x TermReason) String() string {
 	name, valid := TermReason_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
+// How a job's post-exec commands stand. They run after it has ended.
+type PostExec int32
+
+const (
+	PostExec_NO_POST_EXEC PostExec = 0
+	PostExec_POST_RUNNING PostExec = 1
+	PostExec_POST_DONE    PostExec = 2
+	PostExec_POST_ERR     PostExec = 3
+)
+
+// Enum value maps for PostExec.
+var (
+	PostExec_name = map[int32]string{
+		0: "NO_POST_EXEC",
+		1: "POST_RUNNING",
+		2: "POST_DONE",
+		3: "POST_ERR",
+	}
+	PostExec_value = map[string]int32{
+		"NO_POST_EXEC": 0,
+		"POST_RUNNING": 1,
+		"POST_DONE":    2,
+		"POST_ERR":     3,
+	}
+)
+
+func (x PostExec) Enum() *PostExec {
+	p := new(PostExec)
+	*p = x
+	return p
+}
+
+func (x PostExec) String() string {
+	name, valid := PostExec_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
+type Restriction_Kind int32
+
+const (
+	Restriction_NO_KIND        Restriction_Kind = 0
+	Restriction_QUEUE_CLOSED   Restriction_Kind = 1
+	Restriction_QUEUE_INACTIVE Restriction_Kind = 2
+	Restriction_HOST_CLOSED    Restriction_Kind = 3
+)
+
+// Enum value maps for Restriction_Kind.
+var (
+	Restriction_Kind_name = map[int32]string{
+		0: "NO_KIND",
+		1: "QUEUE_CLOSED",
+		2: "QUEUE_INACTIVE",
+		3: "HOST_CLOSED",
+	}
+	Restriction_Kind_value = map[string]int32{
+		"NO_KIND":        0,
+		"QUEUE_CLOSED":   1,
+		"QUEUE_INACTIVE": 2,
+		"HOST_CLOSED":    3,
+	}
+)
+
+func (x Restriction_Kind) Enum() *Restriction_Kind {
+	p := new(Restriction_Kind)
+	*p = x
+	return p
+}
+
+func (x Restriction_Kind) String() string {
+	name, valid := Restriction_Kind_name[int32(x)]
 	if valid {
 		return name
 	}
@@ -284,7 +381,7 @@ func (x *OutputFile) GetOverwrite() bool {
 	return false
 }
 
-// What the user asked for.
+// What the user asked for. Each option has fields of its own, since bmod replaces them one by one.
 type JobSpec struct {
 	unknownFields []byte
 	// The line that /bin/sh runs. Empty when the job is a spooled script.
@@ -323,7 +420,58 @@ type JobSpec struct {
 	SubmitDir  string `protobuf:"bytes,25,opt,name=submit_dir,json=submitDir,proto3" json:"submitDir,omitempty"`
 	Umask      uint32 `protobuf:"varint,26,opt,name=umask,proto3" json:"umask,omitempty"`
 	// The queue list came from $LSB_DEFAULTQUEUE, not from -q.
-	QueuesAreDefaults bool `protobuf:"varint,27,opt,name=queues_are_defaults,json=queuesAreDefaults,proto3" json:"queuesAreDefaults,omitempty"`
+	QueuesAreDefaults bool         `protobuf:"varint,27,opt,name=queues_are_defaults,json=queuesAreDefaults,proto3" json:"queuesAreDefaults,omitempty"`
+	Interaction       *Interaction `protobuf:"bytes,28,opt,name=interaction,proto3" json:"interaction,omitempty"`
+	// -tty
+	CopyToTerminal bool `protobuf:"varint,29,opt,name=copy_to_terminal,json=copyToTerminal,proto3" json:"copyToTerminal,omitempty"`
+	// -XF
+	ForwardX11 bool `protobuf:"varint,30,opt,name=forward_x11,json=forwardX11,proto3" json:"forwardX11,omitempty"`
+	// -Q, as typed.
+	RequeueCodes string `protobuf:"bytes,31,opt,name=requeue_codes,json=requeueCodes,proto3" json:"requeueCodes,omitempty"`
+	PreExec      string `protobuf:"bytes,32,opt,name=pre_exec,json=preExec,proto3" json:"preExec,omitempty"`
+	PostExec     string `protobuf:"bytes,33,opt,name=post_exec,json=postExec,proto3" json:"postExec,omitempty"`
+	// -t
+	TermTime int64    `protobuf:"varint,34,opt,name=term_time,json=termTime,proto3" json:"termTime,omitempty"`
+	CpuLimit *RunTime `protobuf:"bytes,35,opt,name=cpu_limit,json=cpuLimit,proto3" json:"cpuLimit,omitempty"`
+	// -sp
+	Priority    uint32 `protobuf:"varint,36,opt,name=priority,proto3" json:"priority,omitempty"`
+	JobGroup    string `protobuf:"bytes,37,opt,name=job_group,json=jobGroup,proto3" json:"jobGroup,omitempty"`
+	UserGroup   string `protobuf:"bytes,38,opt,name=user_group,json=userGroup,proto3" json:"userGroup,omitempty"`
+	Application string `protobuf:"bytes,39,opt,name=application,proto3" json:"application,omitempty"`
+	LoginShell  string `protobuf:"bytes,40,opt,name=login_shell,json=loginShell,proto3" json:"loginShell,omitempty"`
+	Description string `protobuf:"bytes,41,opt,name=description,proto3" json:"description,omitempty"`
+	// -wa and -wt
+	WarningSignal  int32  `protobuf:"varint,42,opt,name=warning_signal,json=warningSignal,proto3" json:"warningSignal,omitempty"`
+	WarningSeconds int64  `protobuf:"varint,43,opt,name=warning_seconds,json=warningSeconds,proto3" json:"warningSeconds,omitempty"`
+	OutputDir      string `protobuf:"bytes,44,opt,name=output_dir,json=outputDir,proto3" json:"outputDir,omitempty"`
+	// -is: stdin names the file that Submission.input is a copy of.
+	SpooledInput bool `protobuf:"varint,45,opt,name=spooled_input,json=spooledInput,proto3" json:"spooledInput,omitempty"`
+	// -Zs: the script is a copy of the program that is the command's first word.
+	SpooledCommand bool `protobuf:"varint,46,opt,name=spooled_command,json=spooledCommand,proto3" json:"spooledCommand,omitempty"`
+	// -f
+	Transfers      []*Transfer `protobuf:"bytes,47,rep,name=transfers,proto3" json:"transfers,omitempty"`
+	LicenseProject string      `protobuf:"bytes,48,opt,name=license_project,json=licenseProject,proto3" json:"licenseProject,omitempty"`
+	// -ptl and -eptl
+	PendingLimitSeconds         int64 `protobuf:"varint,49,opt,name=pending_limit_seconds,json=pendingLimitSeconds,proto3" json:"pendingLimitSeconds,omitempty"`
+	EligiblePendingLimitSeconds int64 `protobuf:"varint,50,opt,name=eligible_pending_limit_seconds,json=eligiblePendingLimitSeconds,proto3" json:"eligiblePendingLimitSeconds,omitempty"`
+	// -v, -p, -T, -C, -S, -D and -F, or what -ul found. The last two always carry their unit.
+	SwapLimit    *Size  `protobuf:"bytes,51,opt,name=swap_limit,json=swapLimit,proto3" json:"swapLimit,omitempty"`
+	ProcessLimit uint32 `protobuf:"varint,52,opt,name=process_limit,json=processLimit,proto3" json:"processLimit,omitempty"`
+	ThreadLimit  uint32 `protobuf:"varint,53,opt,name=thread_limit,json=threadLimit,proto3" json:"threadLimit,omitempty"`
+	CoreLimit    *Size  `protobuf:"bytes,54,opt,name=core_limit,json=coreLimit,proto3" json:"coreLimit,omitempty"`
+	StackLimit   *Size  `protobuf:"bytes,55,opt,name=stack_limit,json=stackLimit,proto3" json:"stackLimit,omitempty"`
+	DataLimit    *Size  `protobuf:"bytes,56,opt,name=data_limit,json=dataLimit,proto3" json:"dataLimit,omitempty"`
+	FileLimit    *Size  `protobuf:"bytes,57,opt,name=file_limit,json=fileLimit,proto3" json:"fileLimit,omitempty"`
+	// -B, -N, -Ne and -u
+	MailAtStart bool   `protobuf:"varint,58,opt,name=mail_at_start,json=mailAtStart,proto3" json:"mailAtStart,omitempty"`
+	MailAtEnd   bool   `protobuf:"varint,59,opt,name=mail_at_end,json=mailAtEnd,proto3" json:"mailAtEnd,omitempty"`
+	MailOnExit  bool   `protobuf:"varint,60,opt,name=mail_on_exit,json=mailOnExit,proto3" json:"mailOnExit,omitempty"`
+	MailTo      string `protobuf:"bytes,61,opt,name=mail_to,json=mailTo,proto3" json:"mailTo,omitempty"`
+	// -nnodes
+	Nodes uint32 `protobuf:"varint,62,opt,name=nodes,proto3" json:"nodes,omitempty"`
+	// -hostfile: its path, and what it lists, in order, each host once.
+	HostFile  string       `protobuf:"bytes,63,opt,name=host_file,json=hostFile,proto3" json:"hostFile,omitempty"`
+	HostTasks []*HostTasks `protobuf:"bytes,64,rep,name=host_tasks,json=hostTasks,proto3" json:"hostTasks,omitempty"`
 }
 
 func (x *JobSpec) Reset() {
@@ -521,7 +669,630 @@ func (x *JobSpec) GetQueuesAreDefaults() bool {
 	return false
 }
 
-// An accepted job: the request, and what the cluster made of it. It never changes.
+func (x *JobSpec) GetInteraction() *Interaction {
+	if x != nil {
+		return x.Interaction
+	}
+	return nil
+}
+
+func (x *JobSpec) GetCopyToTerminal() bool {
+	if x != nil {
+		return x.CopyToTerminal
+	}
+	return false
+}
+
+func (x *JobSpec) GetForwardX11() bool {
+	if x != nil {
+		return x.ForwardX11
+	}
+	return false
+}
+
+func (x *JobSpec) GetRequeueCodes() string {
+	if x != nil {
+		return x.RequeueCodes
+	}
+	return ""
+}
+
+func (x *JobSpec) GetPreExec() string {
+	if x != nil {
+		return x.PreExec
+	}
+	return ""
+}
+
+func (x *JobSpec) GetPostExec() string {
+	if x != nil {
+		return x.PostExec
+	}
+	return ""
+}
+
+func (x *JobSpec) GetTermTime() int64 {
+	if x != nil {
+		return x.TermTime
+	}
+	return 0
+}
+
+func (x *JobSpec) GetCpuLimit() *RunTime {
+	if x != nil {
+		return x.CpuLimit
+	}
+	return nil
+}
+
+func (x *JobSpec) GetPriority() uint32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
+}
+
+func (x *JobSpec) GetJobGroup() string {
+	if x != nil {
+		return x.JobGroup
+	}
+	return ""
+}
+
+func (x *JobSpec) GetUserGroup() string {
+	if x != nil {
+		return x.UserGroup
+	}
+	return ""
+}
+
+func (x *JobSpec) GetApplication() string {
+	if x != nil {
+		return x.Application
+	}
+	return ""
+}
+
+func (x *JobSpec) GetLoginShell() string {
+	if x != nil {
+		return x.LoginShell
+	}
+	return ""
+}
+
+func (x *JobSpec) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *JobSpec) GetWarningSignal() int32 {
+	if x != nil {
+		return x.WarningSignal
+	}
+	return 0
+}
+
+func (x *JobSpec) GetWarningSeconds() int64 {
+	if x != nil {
+		return x.WarningSeconds
+	}
+	return 0
+}
+
+func (x *JobSpec) GetOutputDir() string {
+	if x != nil {
+		return x.OutputDir
+	}
+	return ""
+}
+
+func (x *JobSpec) GetSpooledInput() bool {
+	if x != nil {
+		return x.SpooledInput
+	}
+	return false
+}
+
+func (x *JobSpec) GetSpooledCommand() bool {
+	if x != nil {
+		return x.SpooledCommand
+	}
+	return false
+}
+
+func (x *JobSpec) GetTransfers() []*Transfer {
+	if x != nil {
+		return x.Transfers
+	}
+	return nil
+}
+
+func (x *JobSpec) GetLicenseProject() string {
+	if x != nil {
+		return x.LicenseProject
+	}
+	return ""
+}
+
+func (x *JobSpec) GetPendingLimitSeconds() int64 {
+	if x != nil {
+		return x.PendingLimitSeconds
+	}
+	return 0
+}
+
+func (x *JobSpec) GetEligiblePendingLimitSeconds() int64 {
+	if x != nil {
+		return x.EligiblePendingLimitSeconds
+	}
+	return 0
+}
+
+func (x *JobSpec) GetSwapLimit() *Size {
+	if x != nil {
+		return x.SwapLimit
+	}
+	return nil
+}
+
+func (x *JobSpec) GetProcessLimit() uint32 {
+	if x != nil {
+		return x.ProcessLimit
+	}
+	return 0
+}
+
+func (x *JobSpec) GetThreadLimit() uint32 {
+	if x != nil {
+		return x.ThreadLimit
+	}
+	return 0
+}
+
+func (x *JobSpec) GetCoreLimit() *Size {
+	if x != nil {
+		return x.CoreLimit
+	}
+	return nil
+}
+
+func (x *JobSpec) GetStackLimit() *Size {
+	if x != nil {
+		return x.StackLimit
+	}
+	return nil
+}
+
+func (x *JobSpec) GetDataLimit() *Size {
+	if x != nil {
+		return x.DataLimit
+	}
+	return nil
+}
+
+func (x *JobSpec) GetFileLimit() *Size {
+	if x != nil {
+		return x.FileLimit
+	}
+	return nil
+}
+
+func (x *JobSpec) GetMailAtStart() bool {
+	if x != nil {
+		return x.MailAtStart
+	}
+	return false
+}
+
+func (x *JobSpec) GetMailAtEnd() bool {
+	if x != nil {
+		return x.MailAtEnd
+	}
+	return false
+}
+
+func (x *JobSpec) GetMailOnExit() bool {
+	if x != nil {
+		return x.MailOnExit
+	}
+	return false
+}
+
+func (x *JobSpec) GetMailTo() string {
+	if x != nil {
+		return x.MailTo
+	}
+	return ""
+}
+
+func (x *JobSpec) GetNodes() uint32 {
+	if x != nil {
+		return x.Nodes
+	}
+	return 0
+}
+
+func (x *JobSpec) GetHostFile() string {
+	if x != nil {
+		return x.HostFile
+	}
+	return ""
+}
+
+func (x *JobSpec) GetHostTasks() []*HostTasks {
+	if x != nil {
+		return x.HostTasks
+	}
+	return nil
+}
+
+// -I, -Ip or -Is.
+type Interaction struct {
+	unknownFields []byte
+	Terminal      bool `protobuf:"varint,1,opt,name=terminal,proto3" json:"terminal,omitempty"`
+	ShellMode     bool `protobuf:"varint,2,opt,name=shell_mode,json=shellMode,proto3" json:"shellMode,omitempty"`
+}
+
+func (x *Interaction) Reset() {
+	*x = Interaction{}
+}
+
+func (*Interaction) ProtoMessage() {}
+
+func (x *Interaction) GetTerminal() bool {
+	if x != nil {
+		return x.Terminal
+	}
+	return false
+}
+
+func (x *Interaction) GetShellMode() bool {
+	if x != nil {
+		return x.ShellMode
+	}
+	return false
+}
+
+type Transfer struct {
+	unknownFields []byte
+	Local         string `protobuf:"bytes,1,opt,name=local,proto3" json:"local,omitempty"`
+	// >, <, <<, >< or <>
+	Operator string `protobuf:"bytes,2,opt,name=operator,proto3" json:"operator,omitempty"`
+	Remote   string `protobuf:"bytes,3,opt,name=remote,proto3" json:"remote,omitempty"`
+}
+
+func (x *Transfer) Reset() {
+	*x = Transfer{}
+}
+
+func (*Transfer) ProtoMessage() {}
+
+func (x *Transfer) GetLocal() string {
+	if x != nil {
+		return x.Local
+	}
+	return ""
+}
+
+func (x *Transfer) GetOperator() string {
+	if x != nil {
+		return x.Operator
+	}
+	return ""
+}
+
+func (x *Transfer) GetRemote() string {
+	if x != nil {
+		return x.Remote
+	}
+	return ""
+}
+
+type HostTasks struct {
+	unknownFields []byte
+	Host          string `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	Tasks         uint32 `protobuf:"varint,2,opt,name=tasks,proto3" json:"tasks,omitempty"`
+}
+
+func (x *HostTasks) Reset() {
+	*x = HostTasks{}
+}
+
+func (*HostTasks) ProtoMessage() {}
+
+func (x *HostTasks) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *HostTasks) GetTasks() uint32 {
+	if x != nil {
+		return x.Tasks
+	}
+	return 0
+}
+
+// The limits on a job other than those of run time and memory. Zero or unset is none.
+type Limits struct {
+	unknownFields []byte
+	CpuSeconds    int64 `protobuf:"varint,1,opt,name=cpu_seconds,json=cpuSeconds,proto3" json:"cpuSeconds,omitempty"`
+	// The CPU factor that cpu_seconds refers to.
+	CpuFactor  float64 `protobuf:"fixed64,2,opt,name=cpu_factor,json=cpuFactor,proto3" json:"cpuFactor,omitempty"`
+	SwapBytes  int64   `protobuf:"varint,3,opt,name=swap_bytes,json=swapBytes,proto3" json:"swapBytes,omitempty"`
+	Processes  uint32  `protobuf:"varint,4,opt,name=processes,proto3" json:"processes,omitempty"`
+	Threads    uint32  `protobuf:"varint,5,opt,name=threads,proto3" json:"threads,omitempty"`
+	CoreBytes  *int64  `protobuf:"varint,6,opt,name=core_bytes,json=coreBytes,proto3,oneof" json:"coreBytes,omitempty"`
+	StackBytes int64   `protobuf:"varint,7,opt,name=stack_bytes,json=stackBytes,proto3" json:"stackBytes,omitempty"`
+	DataBytes  int64   `protobuf:"varint,8,opt,name=data_bytes,json=dataBytes,proto3" json:"dataBytes,omitempty"`
+	FileBytes  int64   `protobuf:"varint,9,opt,name=file_bytes,json=fileBytes,proto3" json:"fileBytes,omitempty"`
+}
+
+func (x *Limits) Reset() {
+	*x = Limits{}
+}
+
+func (*Limits) ProtoMessage() {}
+
+func (x *Limits) GetCpuSeconds() int64 {
+	if x != nil {
+		return x.CpuSeconds
+	}
+	return 0
+}
+
+func (x *Limits) GetCpuFactor() float64 {
+	if x != nil {
+		return x.CpuFactor
+	}
+	return 0
+}
+
+func (x *Limits) GetSwapBytes() int64 {
+	if x != nil {
+		return x.SwapBytes
+	}
+	return 0
+}
+
+func (x *Limits) GetProcesses() uint32 {
+	if x != nil {
+		return x.Processes
+	}
+	return 0
+}
+
+func (x *Limits) GetThreads() uint32 {
+	if x != nil {
+		return x.Threads
+	}
+	return 0
+}
+
+func (x *Limits) GetCoreBytes() int64 {
+	if x != nil && x.CoreBytes != nil {
+		return *x.CoreBytes
+	}
+	return 0
+}
+
+func (x *Limits) GetStackBytes() int64 {
+	if x != nil {
+		return x.StackBytes
+	}
+	return 0
+}
+
+func (x *Limits) GetDataBytes() int64 {
+	if x != nil {
+		return x.DataBytes
+	}
+	return 0
+}
+
+func (x *Limits) GetFileBytes() int64 {
+	if x != nil {
+		return x.FileBytes
+	}
+	return 0
+}
+
+// Who did something, and where.
+type Actor struct {
+	unknownFields []byte
+	User          string `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
+	Host          string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	// -C
+	Comment string `protobuf:"bytes,3,opt,name=comment,proto3" json:"comment,omitempty"`
+}
+
+func (x *Actor) Reset() {
+	*x = Actor{}
+}
+
+func (*Actor) ProtoMessage() {}
+
+func (x *Actor) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *Actor) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Actor) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+// A message of bpost or bstatus.
+type Post struct {
+	unknownFields []byte
+	Index         uint32 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	Time          int64  `protobuf:"varint,2,opt,name=time,proto3" json:"time,omitempty"`
+	User          string `protobuf:"bytes,3,opt,name=user,proto3" json:"user,omitempty"`
+	Text          string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	Attachment    []byte `protobuf:"bytes,5,opt,name=attachment,proto3" json:"attachment,omitempty"`
+}
+
+func (x *Post) Reset() {
+	*x = Post{}
+}
+
+func (*Post) ProtoMessage() {}
+
+func (x *Post) GetIndex() uint32 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Post) GetTime() int64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
+}
+
+func (x *Post) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *Post) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Post) GetAttachment() []byte {
+	if x != nil {
+		return x.Attachment
+	}
+	return nil
+}
+
+// What few elements have. Elements that were treated alike share one.
+type Marks struct {
+	unknownFields []byte
+	// Its place in line, if btop or bbot has given it another than its job's ID.
+	Place *Place `protobuf:"bytes,1,opt,name=place,proto3" json:"place,omitempty"`
+	// It is not started again before this, after its pre-exec command has failed.
+	RetryTime         int64  `protobuf:"varint,2,opt,name=retry_time,json=retryTime,proto3" json:"retryTime,omitempty"`
+	PreExecFailures   uint32 `protobuf:"varint,3,opt,name=pre_exec_failures,json=preExecFailures,proto3" json:"preExecFailures,omitempty"`
+	AutomaticRequeues uint32 `protobuf:"varint,4,opt,name=automatic_requeues,json=automaticRequeues,proto3" json:"automaticRequeues,omitempty"`
+	KilledBy          *Actor `protobuf:"bytes,5,opt,name=killed_by,json=killedBy,proto3" json:"killedBy,omitempty"`
+	SuspendedBy       *Actor `protobuf:"bytes,6,opt,name=suspended_by,json=suspendedBy,proto3" json:"suspendedBy,omitempty"`
+	ResumedBy         *Actor `protobuf:"bytes,7,opt,name=resumed_by,json=resumedBy,proto3" json:"resumedBy,omitempty"`
+	// By index.
+	Posts []*Post `protobuf:"bytes,8,rep,name=posts,proto3" json:"posts,omitempty"`
+}
+
+func (x *Marks) Reset() {
+	*x = Marks{}
+}
+
+func (*Marks) ProtoMessage() {}
+
+func (x *Marks) GetPlace() *Place {
+	if x != nil {
+		return x.Place
+	}
+	return nil
+}
+
+func (x *Marks) GetRetryTime() int64 {
+	if x != nil {
+		return x.RetryTime
+	}
+	return 0
+}
+
+func (x *Marks) GetPreExecFailures() uint32 {
+	if x != nil {
+		return x.PreExecFailures
+	}
+	return 0
+}
+
+func (x *Marks) GetAutomaticRequeues() uint32 {
+	if x != nil {
+		return x.AutomaticRequeues
+	}
+	return 0
+}
+
+func (x *Marks) GetKilledBy() *Actor {
+	if x != nil {
+		return x.KilledBy
+	}
+	return nil
+}
+
+func (x *Marks) GetSuspendedBy() *Actor {
+	if x != nil {
+		return x.SuspendedBy
+	}
+	return nil
+}
+
+func (x *Marks) GetResumedBy() *Actor {
+	if x != nil {
+		return x.ResumedBy
+	}
+	return nil
+}
+
+func (x *Marks) GetPosts() []*Post {
+	if x != nil {
+		return x.Posts
+	}
+	return nil
+}
+
+// Earlier is better: by turn, then by tie.
+type Place struct {
+	unknownFields []byte
+	Turn          uint64 `protobuf:"varint,1,opt,name=turn,proto3" json:"turn,omitempty"`
+	Tie           int64  `protobuf:"zigzag64,2,opt,name=tie,proto3" json:"tie,omitempty"`
+}
+
+func (x *Place) Reset() {
+	*x = Place{}
+}
+
+func (*Place) ProtoMessage() {}
+
+func (x *Place) GetTurn() uint64 {
+	if x != nil {
+		return x.Turn
+	}
+	return 0
+}
+
+func (x *Place) GetTie() int64 {
+	if x != nil {
+		return x.Tie
+	}
+	return 0
+}
+
+// An accepted job: the request, and what the cluster made of it. bmod and bswitch give elements a new one.
 type Job struct {
 	unknownFields   []byte
 	Id              uint64   `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -547,6 +1318,15 @@ type Job struct {
 	Parents []*Parents `protobuf:"bytes,17,rep,name=parents,proto3" json:"parents,omitempty"`
 	// The submitter's groups in the name service that lsb.users or lsb.queues mention.
 	UnixGroups []string `protobuf:"bytes,18,rep,name=unix_groups,json=unixGroups,proto3" json:"unixGroups,omitempty"`
+	// Counts the job's modifications. Elements of one array may have different revisions.
+	Revision uint32 `protobuf:"varint,19,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Unset if it has none.
+	Limits *Limits `protobuf:"bytes,20,opt,name=limits,proto3" json:"limits,omitempty"`
+	// These are the spec's, or the defaults.
+	Priority    uint32 `protobuf:"varint,21,opt,name=priority,proto3" json:"priority,omitempty"`
+	Application string `protobuf:"bytes,22,opt,name=application,proto3" json:"application,omitempty"`
+	JobGroup    string `protobuf:"bytes,23,opt,name=job_group,json=jobGroup,proto3" json:"jobGroup,omitempty"`
+	UserGroup   string `protobuf:"bytes,24,opt,name=user_group,json=userGroup,proto3" json:"userGroup,omitempty"`
 }
 
 func (x *Job) Reset() {
@@ -681,9 +1461,53 @@ func (x *Job) GetUnixGroups() []string {
 	return nil
 }
 
+func (x *Job) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Job) GetLimits() *Limits {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+func (x *Job) GetPriority() uint32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
+}
+
+func (x *Job) GetApplication() string {
+	if x != nil {
+		return x.Application
+	}
+	return ""
+}
+
+func (x *Job) GetJobGroup() string {
+	if x != nil {
+		return x.JobGroup
+	}
+	return ""
+}
+
+func (x *Job) GetUserGroup() string {
+	if x != nil {
+		return x.UserGroup
+	}
+	return ""
+}
+
 type Parents struct {
 	unknownFields []byte
 	Jobs          []uint64 `protobuf:"varint,1,rep,packed,name=jobs,proto3" json:"jobs,omitempty"`
+	// It also named a job that only history had, and that job failed the condition.
+	Refuted bool `protobuf:"varint,2,opt,name=refuted,proto3" json:"refuted,omitempty"`
 }
 
 func (x *Parents) Reset() {
@@ -697,6 +1521,13 @@ func (x *Parents) GetJobs() []uint64 {
 		return x.Jobs
 	}
 	return nil
+}
+
+func (x *Parents) GetRefuted() bool {
+	if x != nil {
+		return x.Refuted
+	}
+	return false
 }
 
 // A job's part of one host.
@@ -777,6 +1608,8 @@ type Run struct {
 	// The command runs on the first.
 	Shares               []*Share `protobuf:"bytes,3,rep,name=shares,proto3" json:"shares,omitempty"`
 	EffectiveRequirement string   `protobuf:"bytes,4,opt,name=effective_requirement,json=effectiveRequirement,proto3" json:"effectiveRequirement,omitempty"`
+	// Who ordered it with brun.
+	ForcedBy string `protobuf:"bytes,5,opt,name=forced_by,json=forcedBy,proto3" json:"forcedBy,omitempty"`
 }
 
 func (x *Run) Reset() {
@@ -813,6 +1646,13 @@ func (x *Run) GetEffectiveRequirement() string {
 	return ""
 }
 
+func (x *Run) GetForcedBy() string {
+	if x != nil {
+		return x.ForcedBy
+	}
+	return ""
+}
+
 // What a running job's processes use.
 type Usage struct {
 	unknownFields      []byte
@@ -826,6 +1666,9 @@ type Usage struct {
 	MaxThreads         uint32  `protobuf:"varint,8,opt,name=max_threads,json=maxThreads,proto3" json:"maxThreads,omitempty"`
 	MaxProcesses       uint32  `protobuf:"varint,9,opt,name=max_processes,json=maxProcesses,proto3" json:"maxProcesses,omitempty"`
 	Pids               []int32 `protobuf:"varint,10,rep,packed,name=pids,proto3" json:"pids,omitempty"`
+	// The parts of cpu_millis, once the job has ended.
+	UserMillis   int64 `protobuf:"varint,11,opt,name=user_millis,json=userMillis,proto3" json:"userMillis,omitempty"`
+	SystemMillis int64 `protobuf:"varint,12,opt,name=system_millis,json=systemMillis,proto3" json:"systemMillis,omitempty"`
 }
 
 func (x *Usage) Reset() {
@@ -904,6 +1747,20 @@ func (x *Usage) GetPids() []int32 {
 	return nil
 }
 
+func (x *Usage) GetUserMillis() int64 {
+	if x != nil {
+		return x.UserMillis
+	}
+	return 0
+}
+
+func (x *Usage) GetSystemMillis() int64 {
+	if x != nil {
+		return x.SystemMillis
+	}
+	return 0
+}
+
 // Where a run lives on its first host.
 type Whereabouts struct {
 	unknownFields []byte
@@ -911,6 +1768,10 @@ type Whereabouts struct {
 	Cwd           string `protobuf:"bytes,2,opt,name=cwd,proto3" json:"cwd,omitempty"`
 	// Where the output went, if not where the user asked, or if the user named no file.
 	SpooledOutput string `protobuf:"bytes,3,opt,name=spooled_output,json=spooledOutput,proto3" json:"spooledOutput,omitempty"`
+	// -outdir, expanded.
+	OutputDir string `protobuf:"bytes,4,opt,name=output_dir,json=outputDir,proto3" json:"outputDir,omitempty"`
+	// The job's shell.
+	Pid int32 `protobuf:"varint,5,opt,name=pid,proto3" json:"pid,omitempty"`
 }
 
 func (x *Whereabouts) Reset() {
@@ -940,6 +1801,20 @@ func (x *Whereabouts) GetSpooledOutput() string {
 	return ""
 }
 
+func (x *Whereabouts) GetOutputDir() string {
+	if x != nil {
+		return x.OutputDir
+	}
+	return ""
+}
+
+func (x *Whereabouts) GetPid() int32 {
+	if x != nil {
+		return x.Pid
+	}
+	return 0
+}
+
 // How an element ended.
 type Outcome struct {
 	unknownFields []byte
@@ -953,6 +1828,7 @@ type Outcome struct {
 	Detail      string       `protobuf:"bytes,5,opt,name=detail,proto3" json:"detail,omitempty"`
 	Usage       *Usage       `protobuf:"bytes,6,opt,name=usage,proto3" json:"usage,omitempty"`
 	Whereabouts *Whereabouts `protobuf:"bytes,7,opt,name=whereabouts,proto3" json:"whereabouts,omitempty"`
+	PostExec    PostExec     `protobuf:"varint,8,opt,name=post_exec,json=postExec,proto3" json:"postExec,omitempty"`
 }
 
 func (x *Outcome) Reset() {
@@ -1008,6 +1884,156 @@ func (x *Outcome) GetWhereabouts() *Whereabouts {
 		return x.Whereabouts
 	}
 	return nil
+}
+
+func (x *Outcome) GetPostExec() PostExec {
+	if x != nil {
+		return x.PostExec
+	}
+	return PostExec_NO_POST_EXEC
+}
+
+type Counts struct {
+	unknownFields []byte
+	Pend          uint64 `protobuf:"varint,1,opt,name=pend,proto3" json:"pend,omitempty"`
+	Psusp         uint64 `protobuf:"varint,2,opt,name=psusp,proto3" json:"psusp,omitempty"`
+	Run           uint64 `protobuf:"varint,3,opt,name=run,proto3" json:"run,omitempty"`
+	Ususp         uint64 `protobuf:"varint,4,opt,name=ususp,proto3" json:"ususp,omitempty"`
+	Ssusp         uint64 `protobuf:"varint,5,opt,name=ssusp,proto3" json:"ssusp,omitempty"`
+	Done          uint64 `protobuf:"varint,6,opt,name=done,proto3" json:"done,omitempty"`
+	Exit          uint64 `protobuf:"varint,7,opt,name=exit,proto3" json:"exit,omitempty"`
+}
+
+func (x *Counts) Reset() {
+	*x = Counts{}
+}
+
+func (*Counts) ProtoMessage() {}
+
+func (x *Counts) GetPend() uint64 {
+	if x != nil {
+		return x.Pend
+	}
+	return 0
+}
+
+func (x *Counts) GetPsusp() uint64 {
+	if x != nil {
+		return x.Psusp
+	}
+	return 0
+}
+
+func (x *Counts) GetRun() uint64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *Counts) GetUsusp() uint64 {
+	if x != nil {
+		return x.Ususp
+	}
+	return 0
+}
+
+func (x *Counts) GetSsusp() uint64 {
+	if x != nil {
+		return x.Ssusp
+	}
+	return 0
+}
+
+func (x *Counts) GetDone() uint64 {
+	if x != nil {
+		return x.Done
+	}
+	return 0
+}
+
+func (x *Counts) GetExit() uint64 {
+	if x != nil {
+		return x.Exit
+	}
+	return 0
+}
+
+type JobGroup struct {
+	unknownFields []byte
+	Path          string  `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Owner         string  `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
+	Limit         *uint32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+}
+
+func (x *JobGroup) Reset() {
+	*x = JobGroup{}
+}
+
+func (*JobGroup) ProtoMessage() {}
+
+func (x *JobGroup) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *JobGroup) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *JobGroup) GetLimit() uint32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+// What an administrator has done to a queue or a host. It outlasts reconfigurations and restarts.
+type Restriction struct {
+	unknownFields []byte
+	Kind          Restriction_Kind `protobuf:"varint,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Name          string           `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	By            *Actor           `protobuf:"bytes,3,opt,name=by,proto3" json:"by,omitempty"`
+	Time          int64            `protobuf:"varint,4,opt,name=time,proto3" json:"time,omitempty"`
+}
+
+func (x *Restriction) Reset() {
+	*x = Restriction{}
+}
+
+func (*Restriction) ProtoMessage() {}
+
+func (x *Restriction) GetKind() Restriction_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Restriction_NO_KIND
+}
+
+func (x *Restriction) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Restriction) GetBy() *Actor {
+	if x != nil {
+		return x.By
+	}
+	return nil
+}
+
+func (x *Restriction) GetTime() int64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
 }
 
 func (this *IndexRange) EqualVT(that *IndexRange) bool {
@@ -1210,11 +2236,352 @@ func (this *JobSpec) EqualVT(that *JobSpec) bool {
 	if this.QueuesAreDefaults != that.QueuesAreDefaults {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Interaction, that.Interaction) {
+		return false
+	}
+	if this.CopyToTerminal != that.CopyToTerminal {
+		return false
+	}
+	if this.ForwardX11 != that.ForwardX11 {
+		return false
+	}
+	if this.RequeueCodes != that.RequeueCodes {
+		return false
+	}
+	if this.PreExec != that.PreExec {
+		return false
+	}
+	if this.PostExec != that.PostExec {
+		return false
+	}
+	if this.TermTime != that.TermTime {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.CpuLimit, that.CpuLimit) {
+		return false
+	}
+	if this.Priority != that.Priority {
+		return false
+	}
+	if this.JobGroup != that.JobGroup {
+		return false
+	}
+	if this.UserGroup != that.UserGroup {
+		return false
+	}
+	if this.Application != that.Application {
+		return false
+	}
+	if this.LoginShell != that.LoginShell {
+		return false
+	}
+	if this.Description != that.Description {
+		return false
+	}
+	if this.WarningSignal != that.WarningSignal {
+		return false
+	}
+	if this.WarningSeconds != that.WarningSeconds {
+		return false
+	}
+	if this.OutputDir != that.OutputDir {
+		return false
+	}
+	if this.SpooledInput != that.SpooledInput {
+		return false
+	}
+	if this.SpooledCommand != that.SpooledCommand {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Transfers, that.Transfers, func() *Transfer { return &Transfer{} }) {
+		return false
+	}
+	if this.LicenseProject != that.LicenseProject {
+		return false
+	}
+	if this.PendingLimitSeconds != that.PendingLimitSeconds {
+		return false
+	}
+	if this.EligiblePendingLimitSeconds != that.EligiblePendingLimitSeconds {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.SwapLimit, that.SwapLimit) {
+		return false
+	}
+	if this.ProcessLimit != that.ProcessLimit {
+		return false
+	}
+	if this.ThreadLimit != that.ThreadLimit {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.CoreLimit, that.CoreLimit) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.StackLimit, that.StackLimit) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.DataLimit, that.DataLimit) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.FileLimit, that.FileLimit) {
+		return false
+	}
+	if this.MailAtStart != that.MailAtStart {
+		return false
+	}
+	if this.MailAtEnd != that.MailAtEnd {
+		return false
+	}
+	if this.MailOnExit != that.MailOnExit {
+		return false
+	}
+	if this.MailTo != that.MailTo {
+		return false
+	}
+	if this.Nodes != that.Nodes {
+		return false
+	}
+	if this.HostFile != that.HostFile {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.HostTasks, that.HostTasks, func() *HostTasks { return &HostTasks{} }) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *JobSpec) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*JobSpec)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Interaction) EqualVT(that *Interaction) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Terminal != that.Terminal {
+		return false
+	}
+	if this.ShellMode != that.ShellMode {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Interaction) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Interaction)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Transfer) EqualVT(that *Transfer) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Local != that.Local {
+		return false
+	}
+	if this.Operator != that.Operator {
+		return false
+	}
+	if this.Remote != that.Remote {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Transfer) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Transfer)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *HostTasks) EqualVT(that *HostTasks) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if this.Tasks != that.Tasks {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *HostTasks) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*HostTasks)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Limits) EqualVT(that *Limits) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.CpuSeconds != that.CpuSeconds {
+		return false
+	}
+	if this.CpuFactor != that.CpuFactor {
+		return false
+	}
+	if this.SwapBytes != that.SwapBytes {
+		return false
+	}
+	if this.Processes != that.Processes {
+		return false
+	}
+	if this.Threads != that.Threads {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.CoreBytes, that.CoreBytes) {
+		return false
+	}
+	if this.StackBytes != that.StackBytes {
+		return false
+	}
+	if this.DataBytes != that.DataBytes {
+		return false
+	}
+	if this.FileBytes != that.FileBytes {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Limits) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Limits)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Actor) EqualVT(that *Actor) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.User != that.User {
+		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if this.Comment != that.Comment {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Actor) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Actor)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Post) EqualVT(that *Post) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Index != that.Index {
+		return false
+	}
+	if this.Time != that.Time {
+		return false
+	}
+	if this.User != that.User {
+		return false
+	}
+	if this.Text != that.Text {
+		return false
+	}
+	if !protobuf_go_lite.EqualBytes(this.Attachment, that.Attachment) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Post) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Post)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Marks) EqualVT(that *Marks) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Place, that.Place) {
+		return false
+	}
+	if this.RetryTime != that.RetryTime {
+		return false
+	}
+	if this.PreExecFailures != that.PreExecFailures {
+		return false
+	}
+	if this.AutomaticRequeues != that.AutomaticRequeues {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.KilledBy, that.KilledBy) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.SuspendedBy, that.SuspendedBy) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.ResumedBy, that.ResumedBy) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Posts, that.Posts, func() *Post { return &Post{} }) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Marks) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Marks)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Place) EqualVT(that *Place) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Turn != that.Turn {
+		return false
+	}
+	if this.Tie != that.Tie {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Place) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Place)
 	if !ok {
 		return false
 	}
@@ -1280,6 +2647,24 @@ func (this *Job) EqualVT(that *Job) bool {
 	if !protobuf_go_lite.EqualSlice(this.UnixGroups, that.UnixGroups) {
 		return false
 	}
+	if this.Revision != that.Revision {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Limits, that.Limits) {
+		return false
+	}
+	if this.Priority != that.Priority {
+		return false
+	}
+	if this.Application != that.Application {
+		return false
+	}
+	if this.JobGroup != that.JobGroup {
+		return false
+	}
+	if this.UserGroup != that.UserGroup {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1297,6 +2682,9 @@ func (this *Parents) EqualVT(that *Parents) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualSlice(this.Jobs, that.Jobs) {
+		return false
+	}
+	if this.Refuted != that.Refuted {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1377,6 +2765,9 @@ func (this *Run) EqualVT(that *Run) bool {
 	if this.EffectiveRequirement != that.EffectiveRequirement {
 		return false
 	}
+	if this.ForcedBy != that.ForcedBy {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1423,6 +2814,12 @@ func (this *Usage) EqualVT(that *Usage) bool {
 	if !protobuf_go_lite.EqualSlice(this.Pids, that.Pids) {
 		return false
 	}
+	if this.UserMillis != that.UserMillis {
+		return false
+	}
+	if this.SystemMillis != that.SystemMillis {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1446,6 +2843,12 @@ func (this *Whereabouts) EqualVT(that *Whereabouts) bool {
 		return false
 	}
 	if this.SpooledOutput != that.SpooledOutput {
+		return false
+	}
+	if this.OutputDir != that.OutputDir {
+		return false
+	}
+	if this.Pid != that.Pid {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1485,11 +2888,104 @@ func (this *Outcome) EqualVT(that *Outcome) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Whereabouts, that.Whereabouts) {
 		return false
 	}
+	if this.PostExec != that.PostExec {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *Outcome) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Outcome)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Counts) EqualVT(that *Counts) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Pend != that.Pend {
+		return false
+	}
+	if this.Psusp != that.Psusp {
+		return false
+	}
+	if this.Run != that.Run {
+		return false
+	}
+	if this.Ususp != that.Ususp {
+		return false
+	}
+	if this.Ssusp != that.Ssusp {
+		return false
+	}
+	if this.Done != that.Done {
+		return false
+	}
+	if this.Exit != that.Exit {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Counts) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Counts)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *JobGroup) EqualVT(that *JobGroup) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Path != that.Path {
+		return false
+	}
+	if this.Owner != that.Owner {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Limit, that.Limit) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *JobGroup) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*JobGroup)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Restriction) EqualVT(that *Restriction) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Kind != that.Kind {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.By, that.By) {
+		return false
+	}
+	if this.Time != that.Time {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Restriction) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Restriction)
 	if !ok {
 		return false
 	}
@@ -1746,6 +3242,314 @@ func (m *JobSpec) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.HostTasks) > 0 {
+		for iNdEx := len(m.HostTasks) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.HostTasks[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x4
+			i--
+			dAtA[i] = 0x82
+		}
+	}
+	if len(m.HostFile) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.HostFile)
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xfa
+	}
+	if m.Nodes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Nodes))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xf0
+	}
+	if len(m.MailTo) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.MailTo)
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xea
+	}
+	if m.MailOnExit {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.MailOnExit)
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xe0
+	}
+	if m.MailAtEnd {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.MailAtEnd)
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xd8
+	}
+	if m.MailAtStart {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.MailAtStart)
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xd0
+	}
+	if m.FileLimit != nil {
+		size, err := m.FileLimit.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xca
+	}
+	if m.DataLimit != nil {
+		size, err := m.DataLimit.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xc2
+	}
+	if m.StackLimit != nil {
+		size, err := m.StackLimit.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xba
+	}
+	if m.CoreLimit != nil {
+		size, err := m.CoreLimit.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xb2
+	}
+	if m.ThreadLimit != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ThreadLimit))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xa8
+	}
+	if m.ProcessLimit != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ProcessLimit))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0xa0
+	}
+	if m.SwapLimit != nil {
+		size, err := m.SwapLimit.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0x9a
+	}
+	if m.EligiblePendingLimitSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EligiblePendingLimitSeconds))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0x90
+	}
+	if m.PendingLimitSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PendingLimitSeconds))
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0x88
+	}
+	if len(m.LicenseProject) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.LicenseProject)
+		i--
+		dAtA[i] = 0x3
+		i--
+		dAtA[i] = 0x82
+	}
+	if len(m.Transfers) > 0 {
+		for iNdEx := len(m.Transfers) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Transfers[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x2
+			i--
+			dAtA[i] = 0xfa
+		}
+	}
+	if m.SpooledCommand {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.SpooledCommand)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xf0
+	}
+	if m.SpooledInput {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.SpooledInput)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xe8
+	}
+	if len(m.OutputDir) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.OutputDir)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xe2
+	}
+	if m.WarningSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.WarningSeconds))
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xd8
+	}
+	if m.WarningSignal != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.WarningSignal))
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xd0
+	}
+	if len(m.Description) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xca
+	}
+	if len(m.LoginShell) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.LoginShell)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xc2
+	}
+	if len(m.Application) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Application)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xba
+	}
+	if len(m.UserGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.UserGroup)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xb2
+	}
+	if len(m.JobGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.JobGroup)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xaa
+	}
+	if m.Priority != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Priority))
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0xa0
+	}
+	if m.CpuLimit != nil {
+		size, err := m.CpuLimit.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0x9a
+	}
+	if m.TermTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.TermTime))
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0x90
+	}
+	if len(m.PostExec) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.PostExec)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0x8a
+	}
+	if len(m.PreExec) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.PreExec)
+		i--
+		dAtA[i] = 0x2
+		i--
+		dAtA[i] = 0x82
+	}
+	if len(m.RequeueCodes) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.RequeueCodes)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xfa
+	}
+	if m.ForwardX11 {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.ForwardX11)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xf0
+	}
+	if m.CopyToTerminal {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.CopyToTerminal)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xe8
+	}
+	if m.Interaction != nil {
+		size, err := m.Interaction.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xe2
+	}
 	if m.QueuesAreDefaults {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.QueuesAreDefaults)
 		i--
@@ -1946,6 +3750,459 @@ func (m *JobSpec) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *Interaction) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Interaction) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Interaction) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.ShellMode {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.ShellMode)
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Terminal {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Terminal)
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Transfer) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Transfer) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Transfer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Remote) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Remote)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.Operator) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Operator)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Local) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Local)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *HostTasks) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *HostTasks) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *HostTasks) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Tasks != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Tasks))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Host) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Limits) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Limits) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Limits) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.FileBytes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.FileBytes))
+		i--
+		dAtA[i] = 0x48
+	}
+	if m.DataBytes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DataBytes))
+		i--
+		dAtA[i] = 0x40
+	}
+	if m.StackBytes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.StackBytes))
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.CoreBytes != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.CoreBytes))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Threads != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Threads))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.Processes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Processes))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.SwapBytes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.SwapBytes))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.CpuFactor != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.CpuFactor))))
+		i--
+		dAtA[i] = 0x11
+	}
+	if m.CpuSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.CpuSeconds))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Actor) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Actor) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Actor) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Comment) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Comment)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.Host) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.User) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.User)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Post) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Post) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Post) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Attachment) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Attachment)
+		i--
+		dAtA[i] = 0x2a
+	}
+	if len(m.Text) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Text)
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.User) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.User)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if m.Time != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Time))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Index != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Index))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Marks) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Marks) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Marks) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Posts) > 0 {
+		for iNdEx := len(m.Posts) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Posts[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x42
+		}
+	}
+	if m.ResumedBy != nil {
+		size, err := m.ResumedBy.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3a
+	}
+	if m.SuspendedBy != nil {
+		size, err := m.SuspendedBy.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.KilledBy != nil {
+		size, err := m.KilledBy.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.AutomaticRequeues != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.AutomaticRequeues))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.PreExecFailures != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PreExecFailures))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.RetryTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.RetryTime))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Place != nil {
+		size, err := m.Place.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Place) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Place) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Place) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Tie != 0 {
+		i = protobuf_go_lite.EncodeZigzag64(dAtA, i, m.Tie)
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Turn != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Turn))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *Job) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -1974,6 +4231,53 @@ func (m *Job) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.UserGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.UserGroup)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc2
+	}
+	if len(m.JobGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.JobGroup)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xba
+	}
+	if len(m.Application) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Application)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb2
+	}
+	if m.Priority != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Priority))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa8
+	}
+	if m.Limits != nil {
+		size, err := m.Limits.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	}
+	if m.Revision != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Revision))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x98
 	}
 	if len(m.UnixGroups) > 0 {
 		for iNdEx := len(m.UnixGroups) - 1; iNdEx >= 0; iNdEx-- {
@@ -2117,6 +4421,11 @@ func (m *Parents) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Refuted {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Refuted)
+		i--
+		dAtA[i] = 0x10
+	}
 	if len(m.Jobs) > 0 {
 		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.Jobs)
 		i--
@@ -2255,6 +4564,11 @@ func (m *Run) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.ForcedBy) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.ForcedBy)
+		i--
+		dAtA[i] = 0x2a
+	}
 	if len(m.EffectiveRequirement) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.EffectiveRequirement)
 		i--
@@ -2313,6 +4627,16 @@ func (m *Usage) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.SystemMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.SystemMillis))
+		i--
+		dAtA[i] = 0x60
+	}
+	if m.UserMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.UserMillis))
+		i--
+		dAtA[i] = 0x58
 	}
 	if len(m.Pids) > 0 {
 		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.Pids)
@@ -2396,6 +4720,16 @@ func (m *Whereabouts) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Pid != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Pid))
+		i--
+		dAtA[i] = 0x28
+	}
+	if len(m.OutputDir) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.OutputDir)
+		i--
+		dAtA[i] = 0x22
+	}
 	if len(m.SpooledOutput) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.SpooledOutput)
 		i--
@@ -2443,6 +4777,11 @@ func (m *Outcome) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.PostExec != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PostExec))
+		i--
+		dAtA[i] = 0x40
+	}
 	if m.Whereabouts != nil {
 		size, err := m.Whereabouts.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -2485,6 +4824,177 @@ func (m *Outcome) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	if m.FinishTime != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.FinishTime))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Counts) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Counts) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Counts) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Exit != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Exit))
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.Done != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Done))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Ssusp != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Ssusp))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.Ususp != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Ususp))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.Run != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Run))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Psusp != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Psusp))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Pend != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Pend))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *JobGroup) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *JobGroup) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *JobGroup) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Limit != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.Limit))
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Owner) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Owner)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Path) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Path)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Restriction) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Restriction) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Restriction) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Time != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Time))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.By != nil {
+		size, err := m.By.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Kind != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Kind))
 		i--
 		dAtA[i] = 0x8
 	}
@@ -2606,6 +5116,199 @@ func (m *JobSpec) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(2, m.SubmitDir)
 	n += protobuf_go_lite.SizeVarintNonZero(2, m.Umask)
 	n += protobuf_go_lite.SizeBoolNonZero(2, m.QueuesAreDefaults)
+	if m.Interaction != nil {
+		l = m.Interaction.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.CopyToTerminal)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.ForwardX11)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.RequeueCodes)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.PreExec)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.PostExec)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.TermTime)
+	if m.CpuLimit != nil {
+		l = m.CpuLimit.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.Priority)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.JobGroup)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.UserGroup)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Application)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.LoginShell)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Description)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.WarningSignal)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.WarningSeconds)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.OutputDir)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.SpooledInput)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.SpooledCommand)
+	for _, e := range m.Transfers {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.LicenseProject)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.PendingLimitSeconds)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.EligiblePendingLimitSeconds)
+	if m.SwapLimit != nil {
+		l = m.SwapLimit.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.ProcessLimit)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.ThreadLimit)
+	if m.CoreLimit != nil {
+		l = m.CoreLimit.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	if m.StackLimit != nil {
+		l = m.StackLimit.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	if m.DataLimit != nil {
+		l = m.DataLimit.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	if m.FileLimit != nil {
+		l = m.FileLimit.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.MailAtStart)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.MailAtEnd)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.MailOnExit)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.MailTo)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.Nodes)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.HostFile)
+	for _, e := range m.HostTasks {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Interaction) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Terminal)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.ShellMode)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Transfer) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Local)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Operator)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Remote)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *HostTasks) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Tasks)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Limits) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.CpuSeconds)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.CpuFactor)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.SwapBytes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Processes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Threads)
+	n += protobuf_go_lite.SizeVarintPtr(1, m.CoreBytes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.StackBytes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.DataBytes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.FileBytes)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Actor) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Comment)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Post) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Index)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Time)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Text)
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Attachment)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Marks) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Place != nil {
+		l = m.Place.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.RetryTime)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.PreExecFailures)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.AutomaticRequeues)
+	if m.KilledBy != nil {
+		l = m.KilledBy.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.SuspendedBy != nil {
+		l = m.SuspendedBy.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.ResumedBy != nil {
+		l = m.ResumedBy.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Posts {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Place) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Turn)
+	n += protobuf_go_lite.SizeZigzagNonZero(1, m.Tie)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2640,6 +5343,15 @@ func (m *Job) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(2, l)
 	}
 	n += protobuf_go_lite.SizeStringSlice(2, m.UnixGroups)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.Revision)
+	if m.Limits != nil {
+		l = m.Limits.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.Priority)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Application)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.JobGroup)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.UserGroup)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2651,6 +5363,7 @@ func (m *Parents) SizeVT() (n int) {
 	var l int
 	_ = l
 	n += protobuf_go_lite.SizeVarintPacked(1, m.Jobs)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Refuted)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2697,6 +5410,7 @@ func (m *Run) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.EffectiveRequirement)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ForcedBy)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2717,6 +5431,8 @@ func (m *Usage) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.MaxThreads)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.MaxProcesses)
 	n += protobuf_go_lite.SizeVarintPacked(1, m.Pids)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.UserMillis)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.SystemMillis)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2730,6 +5446,8 @@ func (m *Whereabouts) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Home)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Cwd)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.SpooledOutput)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.OutputDir)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Pid)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2753,6 +5471,54 @@ func (m *Outcome) SizeVT() (n int) {
 		l = m.Whereabouts.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.PostExec)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Counts) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Pend)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Psusp)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Run)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Ususp)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Ssusp)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Done)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Exit)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *JobGroup) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Path)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Owner)
+	n += protobuf_go_lite.SizeVarintPtr(1, m.Limit)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Restriction) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Kind)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	if m.By != nil {
+		l = m.By.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Time)
 	n += len(m.unknownFields)
 	return n
 }
@@ -3390,6 +6156,1095 @@ func (m *JobSpec) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.QueuesAreDefaults = bool(v)
+		case 28:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Interaction", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Interaction == nil {
+				m.Interaction = &Interaction{}
+			}
+			if err := m.Interaction.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 29:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CopyToTerminal", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.CopyToTerminal = bool(v)
+		case 30:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ForwardX11", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ForwardX11 = bool(v)
+		case 31:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RequeueCodes", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.RequeueCodes = v
+		case 32:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PreExec", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.PreExec = v
+		case 33:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PostExec", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.PostExec = v
+		case 34:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field TermTime", wireType)
+			}
+			m.TermTime = 0
+			m.TermTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 35:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuLimit", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.CpuLimit == nil {
+				m.CpuLimit = &RunTime{}
+			}
+			if err := m.CpuLimit.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 36:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Priority", wireType)
+			}
+			m.Priority = 0
+			m.Priority, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 37:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field JobGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.JobGroup = v
+		case 38:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.UserGroup = v
+		case 39:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Application", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Application = v
+		case 40:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LoginShell", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.LoginShell = v
+		case 41:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Description", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Description = v
+		case 42:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WarningSignal", wireType)
+			}
+			m.WarningSignal = 0
+			m.WarningSignal, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 43:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WarningSeconds", wireType)
+			}
+			m.WarningSeconds = 0
+			m.WarningSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 44:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OutputDir", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.OutputDir = v
+		case 45:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SpooledInput", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.SpooledInput = bool(v)
+		case 46:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SpooledCommand", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.SpooledCommand = bool(v)
+		case 47:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Transfers", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Transfers = append(m.Transfers, &Transfer{})
+			if err := m.Transfers[len(m.Transfers)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 48:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LicenseProject", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.LicenseProject = v
+		case 49:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PendingLimitSeconds", wireType)
+			}
+			m.PendingLimitSeconds = 0
+			m.PendingLimitSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 50:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EligiblePendingLimitSeconds", wireType)
+			}
+			m.EligiblePendingLimitSeconds = 0
+			m.EligiblePendingLimitSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 51:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SwapLimit", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.SwapLimit == nil {
+				m.SwapLimit = &Size{}
+			}
+			if err := m.SwapLimit.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 52:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ProcessLimit", wireType)
+			}
+			m.ProcessLimit = 0
+			m.ProcessLimit, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 53:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ThreadLimit", wireType)
+			}
+			m.ThreadLimit = 0
+			m.ThreadLimit, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 54:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CoreLimit", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.CoreLimit == nil {
+				m.CoreLimit = &Size{}
+			}
+			if err := m.CoreLimit.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 55:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field StackLimit", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.StackLimit == nil {
+				m.StackLimit = &Size{}
+			}
+			if err := m.StackLimit.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 56:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DataLimit", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.DataLimit == nil {
+				m.DataLimit = &Size{}
+			}
+			if err := m.DataLimit.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 57:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field FileLimit", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.FileLimit == nil {
+				m.FileLimit = &Size{}
+			}
+			if err := m.FileLimit.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 58:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailAtStart", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MailAtStart = bool(v)
+		case 59:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailAtEnd", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MailAtEnd = bool(v)
+		case 60:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailOnExit", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MailOnExit = bool(v)
+		case 61:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailTo", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MailTo = v
+		case 62:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Nodes", wireType)
+			}
+			m.Nodes = 0
+			m.Nodes, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 63:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field HostFile", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.HostFile = v
+		case 64:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field HostTasks", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.HostTasks = append(m.HostTasks, &HostTasks{})
+			if err := m.HostTasks[len(m.HostTasks)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Interaction) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Interaction: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Interaction: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Terminal", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Terminal = bool(v)
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ShellMode", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ShellMode = bool(v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Transfer) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Transfer: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Transfer: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Local", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Local = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Operator", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Operator = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Remote", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Remote = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *HostTasks) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: HostTasks: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: HostTasks: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Host = v
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Tasks", wireType)
+			}
+			m.Tasks = 0
+			m.Tasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Limits) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Limits: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Limits: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuSeconds", wireType)
+			}
+			m.CpuSeconds = 0
+			m.CpuSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuFactor", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.CpuFactor = float64(math.Float64frombits(v))
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SwapBytes", wireType)
+			}
+			m.SwapBytes = 0
+			m.SwapBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Processes", wireType)
+			}
+			m.Processes = 0
+			m.Processes, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Threads", wireType)
+			}
+			m.Threads = 0
+			m.Threads, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CoreBytes", wireType)
+			}
+			var v int64
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.CoreBytes = &v
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field StackBytes", wireType)
+			}
+			m.StackBytes = 0
+			m.StackBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DataBytes", wireType)
+			}
+			m.DataBytes = 0
+			m.DataBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field FileBytes", wireType)
+			}
+			m.FileBytes = 0
+			m.FileBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Actor) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Actor: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Actor: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field User", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.User = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Host = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Comment", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Comment = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Post) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Post: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Post: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Index", wireType)
+			}
+			m.Index = 0
+			m.Index, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Time", wireType)
+			}
+			m.Time = 0
+			m.Time, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field User", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.User = v
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Text", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Text = v
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Attachment", wireType)
+			}
+			m.Attachment, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Attachment, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Marks) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Marks: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Marks: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Place", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Place == nil {
+				m.Place = &Place{}
+			}
+			if err := m.Place.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RetryTime", wireType)
+			}
+			m.RetryTime = 0
+			m.RetryTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PreExecFailures", wireType)
+			}
+			m.PreExecFailures = 0
+			m.PreExecFailures, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field AutomaticRequeues", wireType)
+			}
+			m.AutomaticRequeues = 0
+			m.AutomaticRequeues, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field KilledBy", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.KilledBy == nil {
+				m.KilledBy = &Actor{}
+			}
+			if err := m.KilledBy.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SuspendedBy", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.SuspendedBy == nil {
+				m.SuspendedBy = &Actor{}
+			}
+			if err := m.SuspendedBy.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ResumedBy", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.ResumedBy == nil {
+				m.ResumedBy = &Actor{}
+			}
+			if err := m.ResumedBy.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Posts", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Posts = append(m.Posts, &Post{})
+			if err := m.Posts[len(m.Posts)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Place) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Place: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Place: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Turn", wireType)
+			}
+			m.Turn = 0
+			m.Turn, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Tie", wireType)
+			}
+			var v int64
+			var _v64 int64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeSint64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = int64(_v64)
+			m.Tie = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -3615,6 +7470,69 @@ func (m *Job) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.UnixGroups = append(m.UnixGroups, v)
+		case 19:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Revision", wireType)
+			}
+			m.Revision = 0
+			m.Revision, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Limits", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Limits == nil {
+				m.Limits = &Limits{}
+			}
+			if err := m.Limits.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 21:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Priority", wireType)
+			}
+			m.Priority = 0
+			m.Priority, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 22:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Application", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Application = v
+		case 23:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field JobGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.JobGroup = v
+		case 24:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.UserGroup = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -3687,6 +7605,16 @@ func (m *Parents) UnmarshalVT(dAtA []byte) error {
 			} else {
 				return fmt.Errorf("proto: wrong wireType = %d for field Jobs", wireType)
 			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Refuted", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Refuted = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -3917,6 +7845,16 @@ func (m *Run) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.EffectiveRequirement = v
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ForcedBy", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ForcedBy = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -4070,6 +8008,24 @@ func (m *Usage) UnmarshalVT(dAtA []byte) error {
 			} else {
 				return fmt.Errorf("proto: wrong wireType = %d for field Pids", wireType)
 			}
+		case 11:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserMillis", wireType)
+			}
+			m.UserMillis = 0
+			m.UserMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SystemMillis", wireType)
+			}
+			m.SystemMillis = 0
+			m.SystemMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -4142,6 +8098,25 @@ func (m *Whereabouts) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.SpooledOutput = v
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OutputDir", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.OutputDir = v
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pid", wireType)
+			}
+			m.Pid = 0
+			m.Pid, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -4263,6 +8238,281 @@ func (m *Outcome) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PostExec", wireType)
+			}
+			m.PostExec = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.PostExec = PostExec(_v)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Counts) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Counts: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Counts: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pend", wireType)
+			}
+			m.Pend = 0
+			m.Pend, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Psusp", wireType)
+			}
+			m.Psusp = 0
+			m.Psusp, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Run", wireType)
+			}
+			m.Run = 0
+			m.Run, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ususp", wireType)
+			}
+			m.Ususp = 0
+			m.Ususp, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ssusp", wireType)
+			}
+			m.Ssusp = 0
+			m.Ssusp, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Done", wireType)
+			}
+			m.Done = 0
+			m.Done, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Exit", wireType)
+			}
+			m.Exit = 0
+			m.Exit, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *JobGroup) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: JobGroup: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: JobGroup: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Path", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Path = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Owner", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Owner = v
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Limit", wireType)
+			}
+			var v uint32
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Limit = &v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Restriction) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Restriction: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Restriction: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Kind", wireType)
+			}
+			m.Kind = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Kind = Restriction_Kind(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field By", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.By == nil {
+				m.By = &Actor{}
+			}
+			if err := m.By.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Time", wireType)
+			}
+			m.Time = 0
+			m.Time, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

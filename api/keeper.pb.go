@@ -24,6 +24,8 @@ const (
 	// KILL at once.
 	RunControl_KILL   RunControl_Action = 4
 	RunControl_SIGNAL RunControl_Action = 5
+	// bmod has changed the job's limits.
+	RunControl_AMEND RunControl_Action = 6
 )
 
 // Enum value maps for RunControl_Action.
@@ -35,6 +37,7 @@ var (
 		3: "TERMINATE",
 		4: "KILL",
 		5: "SIGNAL",
+		6: "AMEND",
 	}
 	RunControl_Action_value = map[string]int32{
 		"NO_ACTION": 0,
@@ -43,6 +46,7 @@ var (
 		"TERMINATE": 3,
 		"KILL":      4,
 		"SIGNAL":    5,
+		"AMEND":     6,
 	}
 )
 
@@ -69,6 +73,8 @@ const (
 	RunEnded_CWD_MISSING RunEnded_Cause = 1
 	// The keeper died under the job, so its result is unknown.
 	RunEnded_LOST RunEnded_Cause = 2
+	// A pre-exec command failed, so the command did not run. The outcome has its exit code.
+	RunEnded_PRE_EXEC_FAILED RunEnded_Cause = 3
 )
 
 // Enum value maps for RunEnded_Cause.
@@ -77,11 +83,13 @@ var (
 		0: "FINISHED",
 		1: "CWD_MISSING",
 		2: "LOST",
+		3: "PRE_EXEC_FAILED",
 	}
 	RunEnded_Cause_value = map[string]int32{
-		"FINISHED":    0,
-		"CWD_MISSING": 1,
-		"LOST":        2,
+		"FINISHED":        0,
+		"CWD_MISSING":     1,
+		"LOST":            2,
+		"PRE_EXEC_FAILED": 3,
 	}
 )
 
@@ -223,6 +231,12 @@ type Launch struct {
 	AccountError string `protobuf:"bytes,12,opt,name=account_error,json=accountError,proto3" json:"accountError,omitempty"`
 	// LSF_ENVDIR and its kin on this host, as NAME=value.
 	HostEnvironment []string `protobuf:"bytes,13,rep,name=host_environment,json=hostEnvironment,proto3" json:"hostEnvironment,omitempty"`
+	// The controller's again.
+	Procedure *Procedure `protobuf:"bytes,14,opt,name=procedure,proto3" json:"procedure,omitempty"`
+	// For -is.
+	Input []byte `protobuf:"bytes,15,opt,name=input,proto3" json:"input,omitempty"`
+	// On this host, after scaling by CPU factor. Zero is no limit.
+	CpuLimitSeconds int64 `protobuf:"varint,16,opt,name=cpu_limit_seconds,json=cpuLimitSeconds,proto3" json:"cpuLimitSeconds,omitempty"`
 }
 
 func (x *Launch) Reset() {
@@ -322,6 +336,202 @@ func (x *Launch) GetHostEnvironment() []string {
 	return nil
 }
 
+func (x *Launch) GetProcedure() *Procedure {
+	if x != nil {
+		return x.Procedure
+	}
+	return nil
+}
+
+func (x *Launch) GetInput() []byte {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Launch) GetCpuLimitSeconds() int64 {
+	if x != nil {
+		return x.CpuLimitSeconds
+	}
+	return 0
+}
+
+// What the job, its application profile and its queue together say is to happen around the command.
+type Procedure struct {
+	unknownFields []byte
+	// Shell commands, in the order to run them. Those that the user did not write are marked.
+	PreExec  []*Hook `protobuf:"bytes,1,rep,name=pre_exec,json=preExec,proto3" json:"preExec,omitempty"`
+	PostExec []*Hook `protobuf:"bytes,2,rep,name=post_exec,json=postExec,proto3" json:"postExec,omitempty"`
+	// Outermost first. Each goes before the command, or around it at %USRCMD.
+	Starters []string `protobuf:"bytes,3,rep,name=starters,proto3" json:"starters,omitempty"`
+	// Unset is the default action.
+	Suspend        *JobControl `protobuf:"bytes,4,opt,name=suspend,proto3" json:"suspend,omitempty"`
+	Resume         *JobControl `protobuf:"bytes,5,opt,name=resume,proto3" json:"resume,omitempty"`
+	Terminate      *JobControl `protobuf:"bytes,6,opt,name=terminate,proto3" json:"terminate,omitempty"`
+	WarningSignal  int32       `protobuf:"varint,7,opt,name=warning_signal,json=warningSignal,proto3" json:"warningSignal,omitempty"`
+	WarningSeconds int64       `protobuf:"varint,8,opt,name=warning_seconds,json=warningSeconds,proto3" json:"warningSeconds,omitempty"`
+	// The exit codes with which the job will be requeued, so that this run's output and mail are dropped.
+	RequeueCodes []int32 `protobuf:"varint,9,rep,packed,name=requeue_codes,json=requeueCodes,proto3" json:"requeueCodes,omitempty"`
+	// LSB_EXIT_REQUEUE
+	RequeueText string `protobuf:"bytes,10,opt,name=requeue_text,json=requeueText,proto3" json:"requeueText,omitempty"`
+	// The profile's ENV_VARS, as NAME=value.
+	Variables []string `protobuf:"bytes,11,rep,name=variables,proto3" json:"variables,omitempty"`
+	// These replace the spec's, being the spec's or the defaults.
+	Cwd       string `protobuf:"bytes,12,opt,name=cwd,proto3" json:"cwd,omitempty"`
+	OutputDir string `protobuf:"bytes,13,opt,name=output_dir,json=outputDir,proto3" json:"outputDir,omitempty"`
+}
+
+func (x *Procedure) Reset() {
+	*x = Procedure{}
+}
+
+func (*Procedure) ProtoMessage() {}
+
+func (x *Procedure) GetPreExec() []*Hook {
+	if x != nil {
+		return x.PreExec
+	}
+	return nil
+}
+
+func (x *Procedure) GetPostExec() []*Hook {
+	if x != nil {
+		return x.PostExec
+	}
+	return nil
+}
+
+func (x *Procedure) GetStarters() []string {
+	if x != nil {
+		return x.Starters
+	}
+	return nil
+}
+
+func (x *Procedure) GetSuspend() *JobControl {
+	if x != nil {
+		return x.Suspend
+	}
+	return nil
+}
+
+func (x *Procedure) GetResume() *JobControl {
+	if x != nil {
+		return x.Resume
+	}
+	return nil
+}
+
+func (x *Procedure) GetTerminate() *JobControl {
+	if x != nil {
+		return x.Terminate
+	}
+	return nil
+}
+
+func (x *Procedure) GetWarningSignal() int32 {
+	if x != nil {
+		return x.WarningSignal
+	}
+	return 0
+}
+
+func (x *Procedure) GetWarningSeconds() int64 {
+	if x != nil {
+		return x.WarningSeconds
+	}
+	return 0
+}
+
+func (x *Procedure) GetRequeueCodes() []int32 {
+	if x != nil {
+		return x.RequeueCodes
+	}
+	return nil
+}
+
+func (x *Procedure) GetRequeueText() string {
+	if x != nil {
+		return x.RequeueText
+	}
+	return ""
+}
+
+func (x *Procedure) GetVariables() []string {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *Procedure) GetCwd() string {
+	if x != nil {
+		return x.Cwd
+	}
+	return ""
+}
+
+func (x *Procedure) GetOutputDir() string {
+	if x != nil {
+		return x.OutputDir
+	}
+	return ""
+}
+
+type Hook struct {
+	unknownFields []byte
+	Command       string `protobuf:"bytes,1,opt,name=command,proto3" json:"command,omitempty"`
+	OfSite        bool   `protobuf:"varint,2,opt,name=of_site,json=ofSite,proto3" json:"ofSite,omitempty"`
+}
+
+func (x *Hook) Reset() {
+	*x = Hook{}
+}
+
+func (*Hook) ProtoMessage() {}
+
+func (x *Hook) GetCommand() string {
+	if x != nil {
+		return x.Command
+	}
+	return ""
+}
+
+func (x *Hook) GetOfSite() bool {
+	if x != nil {
+		return x.OfSite
+	}
+	return false
+}
+
+// A signal or a shell command.
+type JobControl struct {
+	unknownFields []byte
+	Signal        int32  `protobuf:"varint,1,opt,name=signal,proto3" json:"signal,omitempty"`
+	Command       string `protobuf:"bytes,2,opt,name=command,proto3" json:"command,omitempty"`
+}
+
+func (x *JobControl) Reset() {
+	*x = JobControl{}
+}
+
+func (*JobControl) ProtoMessage() {}
+
+func (x *JobControl) GetSignal() int32 {
+	if x != nil {
+		return x.Signal
+	}
+	return 0
+}
+
+func (x *JobControl) GetCommand() string {
+	if x != nil {
+		return x.Command
+	}
+	return ""
+}
+
 // The cluster's settings that govern running a job.
 type ExecutionPolicy struct {
 	unknownFields []byte
@@ -342,6 +552,20 @@ type ExecutionPolicy struct {
 	ShortHostList bool `protobuf:"varint,8,opt,name=short_host_list,json=shortHostList,proto3" json:"shortHostList,omitempty"`
 	// How long a job outlives SIGUSR2 at its run limit.
 	RunLimitGraceMillis int64 `protobuf:"varint,9,opt,name=run_limit_grace_millis,json=runLimitGraceMillis,proto3" json:"runLimitGraceMillis,omitempty"`
+	// LSB_MAILPROG or its default. Empty means that no mail is sent.
+	MailProgram string `protobuf:"bytes,10,opt,name=mail_program,json=mailProgram,proto3" json:"mailProgram,omitempty"`
+	// LSB_MAILTO, with its !U and !H.
+	MailTo string `protobuf:"bytes,11,opt,name=mail_to,json=mailTo,proto3" json:"mailTo,omitempty"`
+	// Without -o, the report and output are mailed: LSB_JOB_REPORT_MAIL is not N.
+	MailReports bool `protobuf:"varint,12,opt,name=mail_reports,json=mailReports,proto3" json:"mailReports,omitempty"`
+	// LSB_MAILSIZE_LIMIT. Zero is the default.
+	MailSizeBytes int64 `protobuf:"varint,13,opt,name=mail_size_bytes,json=mailSizeBytes,proto3" json:"mailSizeBytes,omitempty"`
+	// The variable that LSB_SET_TMPDIR asks for, or empty, and LSF_TMPDIR.
+	TmpdirVariable string `protobuf:"bytes,14,opt,name=tmpdir_variable,json=tmpdirVariable,proto3" json:"tmpdirVariable,omitempty"`
+	Tmpdir         string `protobuf:"bytes,15,opt,name=tmpdir,proto3" json:"tmpdir,omitempty"`
+	// JOB_PREPROC_TIMEOUT and JOB_POSTPROC_TIMEOUT. Zero is none.
+	PreExecTimeoutMillis  int64 `protobuf:"varint,16,opt,name=pre_exec_timeout_millis,json=preExecTimeoutMillis,proto3" json:"preExecTimeoutMillis,omitempty"`
+	PostExecTimeoutMillis int64 `protobuf:"varint,17,opt,name=post_exec_timeout_millis,json=postExecTimeoutMillis,proto3" json:"postExecTimeoutMillis,omitempty"`
 }
 
 func (x *ExecutionPolicy) Reset() {
@@ -413,6 +637,62 @@ func (x *ExecutionPolicy) GetRunLimitGraceMillis() int64 {
 	return 0
 }
 
+func (x *ExecutionPolicy) GetMailProgram() string {
+	if x != nil {
+		return x.MailProgram
+	}
+	return ""
+}
+
+func (x *ExecutionPolicy) GetMailTo() string {
+	if x != nil {
+		return x.MailTo
+	}
+	return ""
+}
+
+func (x *ExecutionPolicy) GetMailReports() bool {
+	if x != nil {
+		return x.MailReports
+	}
+	return false
+}
+
+func (x *ExecutionPolicy) GetMailSizeBytes() int64 {
+	if x != nil {
+		return x.MailSizeBytes
+	}
+	return 0
+}
+
+func (x *ExecutionPolicy) GetTmpdirVariable() string {
+	if x != nil {
+		return x.TmpdirVariable
+	}
+	return ""
+}
+
+func (x *ExecutionPolicy) GetTmpdir() string {
+	if x != nil {
+		return x.Tmpdir
+	}
+	return ""
+}
+
+func (x *ExecutionPolicy) GetPreExecTimeoutMillis() int64 {
+	if x != nil {
+		return x.PreExecTimeoutMillis
+	}
+	return 0
+}
+
+func (x *ExecutionPolicy) GetPostExecTimeoutMillis() int64 {
+	if x != nil {
+		return x.PostExecTimeoutMillis
+	}
+	return 0
+}
+
 type Account struct {
 	unknownFields []byte
 	Name          string   `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -473,6 +753,8 @@ type RunControl struct {
 	Reason TermReason `protobuf:"varint,4,opt,name=reason,proto3" json:"reason,omitempty"`
 	// Numbers a run's SIGNALs from 1, so that a repeat is known.
 	Serial uint32 `protobuf:"varint,5,opt,name=serial,proto3" json:"serial,omitempty"`
+	// For AMEND: job, run_limit_seconds, cpu_limit_seconds and procedure. It is a repeat unless job.revision has risen.
+	Amendment *Launch `protobuf:"bytes,6,opt,name=amendment,proto3" json:"amendment,omitempty"`
 }
 
 func (x *RunControl) Reset() {
@@ -516,6 +798,13 @@ func (x *RunControl) GetSerial() uint32 {
 	return 0
 }
 
+func (x *RunControl) GetAmendment() *Launch {
+	if x != nil {
+		return x.Amendment
+	}
+	return nil
+}
+
 type Report struct {
 	unknownFields []byte
 	Ended         []*RunEnded `protobuf:"bytes,1,rep,name=ended,proto3" json:"ended,omitempty"`
@@ -543,6 +832,8 @@ func (x *Report) GetProgress() []*RunProgress {
 	return nil
 }
 
+// A run whose outcome says POST_RUNNING is reported a second time, when its post-exec commands have ended. Forgetting
+// it before then does not stop them.
 type RunEnded struct {
 	unknownFields []byte
 	Run           uint64         `protobuf:"varint,1,opt,name=run,proto3" json:"run,omitempty"`
@@ -869,11 +1160,119 @@ func (this *Launch) EqualVT(that *Launch) bool {
 	if !protobuf_go_lite.EqualSlice(this.HostEnvironment, that.HostEnvironment) {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Procedure, that.Procedure) {
+		return false
+	}
+	if !protobuf_go_lite.EqualBytes(this.Input, that.Input) {
+		return false
+	}
+	if this.CpuLimitSeconds != that.CpuLimitSeconds {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *Launch) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Launch)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Procedure) EqualVT(that *Procedure) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.PreExec, that.PreExec, func() *Hook { return &Hook{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.PostExec, that.PostExec, func() *Hook { return &Hook{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Starters, that.Starters) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Suspend, that.Suspend) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Resume, that.Resume) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Terminate, that.Terminate) {
+		return false
+	}
+	if this.WarningSignal != that.WarningSignal {
+		return false
+	}
+	if this.WarningSeconds != that.WarningSeconds {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.RequeueCodes, that.RequeueCodes) {
+		return false
+	}
+	if this.RequeueText != that.RequeueText {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Variables, that.Variables) {
+		return false
+	}
+	if this.Cwd != that.Cwd {
+		return false
+	}
+	if this.OutputDir != that.OutputDir {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Procedure) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Procedure)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Hook) EqualVT(that *Hook) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Command != that.Command {
+		return false
+	}
+	if this.OfSite != that.OfSite {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Hook) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Hook)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *JobControl) EqualVT(that *JobControl) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Signal != that.Signal {
+		return false
+	}
+	if this.Command != that.Command {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *JobControl) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*JobControl)
 	if !ok {
 		return false
 	}
@@ -910,6 +1309,30 @@ func (this *ExecutionPolicy) EqualVT(that *ExecutionPolicy) bool {
 		return false
 	}
 	if this.RunLimitGraceMillis != that.RunLimitGraceMillis {
+		return false
+	}
+	if this.MailProgram != that.MailProgram {
+		return false
+	}
+	if this.MailTo != that.MailTo {
+		return false
+	}
+	if this.MailReports != that.MailReports {
+		return false
+	}
+	if this.MailSizeBytes != that.MailSizeBytes {
+		return false
+	}
+	if this.TmpdirVariable != that.TmpdirVariable {
+		return false
+	}
+	if this.Tmpdir != that.Tmpdir {
+		return false
+	}
+	if this.PreExecTimeoutMillis != that.PreExecTimeoutMillis {
+		return false
+	}
+	if this.PostExecTimeoutMillis != that.PostExecTimeoutMillis {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -972,6 +1395,9 @@ func (this *RunControl) EqualVT(that *RunControl) bool {
 		return false
 	}
 	if this.Serial != that.Serial {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Amendment, that.Amendment) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1322,6 +1748,28 @@ func (m *Launch) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.CpuLimitSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.CpuLimitSeconds))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
+	}
+	if len(m.Input) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Input)
+		i--
+		dAtA[i] = 0x7a
+	}
+	if m.Procedure != nil {
+		size, err := m.Procedure.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x72
+	}
 	if len(m.HostEnvironment) > 0 {
 		for iNdEx := len(m.HostEnvironment) - 1; iNdEx >= 0; iNdEx-- {
 			i = protobuf_go_lite.EncodeString(dAtA, i, m.HostEnvironment[iNdEx])
@@ -1412,6 +1860,220 @@ func (m *Launch) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *Procedure) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Procedure) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Procedure) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.OutputDir) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.OutputDir)
+		i--
+		dAtA[i] = 0x6a
+	}
+	if len(m.Cwd) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Cwd)
+		i--
+		dAtA[i] = 0x62
+	}
+	if len(m.Variables) > 0 {
+		for iNdEx := len(m.Variables) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Variables[iNdEx])
+			i--
+			dAtA[i] = 0x5a
+		}
+	}
+	if len(m.RequeueText) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.RequeueText)
+		i--
+		dAtA[i] = 0x52
+	}
+	if len(m.RequeueCodes) > 0 {
+		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.RequeueCodes)
+		i--
+		dAtA[i] = 0x4a
+	}
+	if m.WarningSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.WarningSeconds))
+		i--
+		dAtA[i] = 0x40
+	}
+	if m.WarningSignal != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.WarningSignal))
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.Terminate != nil {
+		size, err := m.Terminate.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.Resume != nil {
+		size, err := m.Resume.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Suspend != nil {
+		size, err := m.Suspend.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.Starters) > 0 {
+		for iNdEx := len(m.Starters) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Starters[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.PostExec) > 0 {
+		for iNdEx := len(m.PostExec) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.PostExec[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if len(m.PreExec) > 0 {
+		for iNdEx := len(m.PreExec) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.PreExec[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Hook) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Hook) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Hook) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.OfSite {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.OfSite)
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Command) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Command)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *JobControl) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *JobControl) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *JobControl) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Command) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Command)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Signal != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Signal))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *ExecutionPolicy) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -1440,6 +2102,50 @@ func (m *ExecutionPolicy) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.PostExecTimeoutMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PostExecTimeoutMillis))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x88
+	}
+	if m.PreExecTimeoutMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PreExecTimeoutMillis))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
+	}
+	if len(m.Tmpdir) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Tmpdir)
+		i--
+		dAtA[i] = 0x7a
+	}
+	if len(m.TmpdirVariable) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.TmpdirVariable)
+		i--
+		dAtA[i] = 0x72
+	}
+	if m.MailSizeBytes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MailSizeBytes))
+		i--
+		dAtA[i] = 0x68
+	}
+	if m.MailReports {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.MailReports)
+		i--
+		dAtA[i] = 0x60
+	}
+	if len(m.MailTo) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.MailTo)
+		i--
+		dAtA[i] = 0x5a
+	}
+	if len(m.MailProgram) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.MailProgram)
+		i--
+		dAtA[i] = 0x52
 	}
 	if m.RunLimitGraceMillis != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.RunLimitGraceMillis))
@@ -1574,6 +2280,16 @@ func (m *RunControl) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Amendment != nil {
+		size, err := m.Amendment.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
 	}
 	if m.Serial != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Serial))
@@ -2019,6 +2735,74 @@ func (m *Launch) SizeVT() (n int) {
 	}
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.AccountError)
 	n += protobuf_go_lite.SizeStringSlice(1, m.HostEnvironment)
+	if m.Procedure != nil {
+		l = m.Procedure.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Input)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.CpuLimitSeconds)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Procedure) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	for _, e := range m.PreExec {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.PostExec {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringSlice(1, m.Starters)
+	if m.Suspend != nil {
+		l = m.Suspend.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Resume != nil {
+		l = m.Resume.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Terminate != nil {
+		l = m.Terminate.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.WarningSignal)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.WarningSeconds)
+	n += protobuf_go_lite.SizeVarintPacked(1, m.RequeueCodes)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.RequeueText)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Variables)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Cwd)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.OutputDir)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Hook) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Command)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.OfSite)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *JobControl) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Signal)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Command)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2038,6 +2822,14 @@ func (m *ExecutionPolicy) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.RunInTmpWithoutCwd)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.ShortHostList)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.RunLimitGraceMillis)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.MailProgram)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.MailTo)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.MailReports)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MailSizeBytes)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.TmpdirVariable)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Tmpdir)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.PreExecTimeoutMillis)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.PostExecTimeoutMillis)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2068,6 +2860,10 @@ func (m *RunControl) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Signal)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Reason)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Serial)
+	if m.Amendment != nil {
+		l = m.Amendment.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -2589,6 +3385,372 @@ func (m *Launch) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.HostEnvironment = append(m.HostEnvironment, v)
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Procedure", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Procedure == nil {
+				m.Procedure = &Procedure{}
+			}
+			if err := m.Procedure.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Input", wireType)
+			}
+			m.Input, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Input, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuLimitSeconds", wireType)
+			}
+			m.CpuLimitSeconds = 0
+			m.CpuLimitSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Procedure) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Procedure: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Procedure: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PreExec", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.PreExec = append(m.PreExec, &Hook{})
+			if err := m.PreExec[len(m.PreExec)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PostExec", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.PostExec = append(m.PostExec, &Hook{})
+			if err := m.PostExec[len(m.PostExec)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Starters", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Starters = append(m.Starters, v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspend", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Suspend == nil {
+				m.Suspend = &JobControl{}
+			}
+			if err := m.Suspend.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Resume", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Resume == nil {
+				m.Resume = &JobControl{}
+			}
+			if err := m.Resume.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Terminate", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Terminate == nil {
+				m.Terminate = &JobControl{}
+			}
+			if err := m.Terminate.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WarningSignal", wireType)
+			}
+			m.WarningSignal = 0
+			m.WarningSignal, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WarningSeconds", wireType)
+			}
+			m.WarningSeconds = 0
+			m.WarningSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 9:
+			if wireType == 0 {
+				var v int32
+				v, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				m.RequeueCodes = append(m.RequeueCodes, v)
+			} else if wireType == 2 {
+				packedStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				iNdEx = packedStart
+				var elementCount int
+				elementCount = protobuf_go_lite.PackedVarintElementCount(dAtA[iNdEx:postIndex])
+				if elementCount != 0 && len(m.RequeueCodes) == 0 {
+					m.RequeueCodes = make([]int32, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v int32
+					v, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+					if err != nil {
+						return err
+					}
+					m.RequeueCodes = append(m.RequeueCodes, v)
+				}
+			} else {
+				return fmt.Errorf("proto: wrong wireType = %d for field RequeueCodes", wireType)
+			}
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RequeueText", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.RequeueText = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Variables", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Variables = append(m.Variables, v)
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cwd", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Cwd = v
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OutputDir", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.OutputDir = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Hook) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Hook: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Hook: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Command", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Command = v
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OfSite", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.OfSite = bool(v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *JobControl) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: JobControl: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: JobControl: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Signal", wireType)
+			}
+			m.Signal = 0
+			m.Signal, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Command", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Command = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -2716,6 +3878,83 @@ func (m *ExecutionPolicy) UnmarshalVT(dAtA []byte) error {
 			}
 			m.RunLimitGraceMillis = 0
 			m.RunLimitGraceMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailProgram", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MailProgram = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailTo", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MailTo = v
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailReports", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MailReports = bool(v)
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MailSizeBytes", wireType)
+			}
+			m.MailSizeBytes = 0
+			m.MailSizeBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field TmpdirVariable", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.TmpdirVariable = v
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Tmpdir", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Tmpdir = v
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PreExecTimeoutMillis", wireType)
+			}
+			m.PreExecTimeoutMillis = 0
+			m.PreExecTimeoutMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 17:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PostExecTimeoutMillis", wireType)
+			}
+			m.PostExecTimeoutMillis = 0
+			m.PostExecTimeoutMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
@@ -2920,6 +4159,21 @@ func (m *RunControl) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Amendment", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Amendment == nil {
+				m.Amendment = &Launch{}
+			}
+			if err := m.Amendment.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

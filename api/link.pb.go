@@ -92,6 +92,8 @@ type Hello struct {
 	Runs []uint64 `protobuf:"varint,3,rep,packed,name=runs,proto3" json:"runs,omitempty"`
 	// Those of them that have ended.
 	Ended []*RunEnded `protobuf:"bytes,4,rep,name=ended,proto3" json:"ended,omitempty"`
+	// Where other agents reach this one.
+	Address string `protobuf:"bytes,5,opt,name=address,proto3" json:"address,omitempty"`
 }
 
 func (x *Hello) Reset() {
@@ -126,6 +128,13 @@ func (x *Hello) GetEnded() []*RunEnded {
 		return x.Ended
 	}
 	return nil
+}
+
+func (x *Hello) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
 }
 
 type FromAgent struct {
@@ -318,6 +327,9 @@ func (this *Hello) EqualVT(that *Hello) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Ended, that.Ended, func() *RunEnded { return &RunEnded{} }) {
+		return false
+	}
+	if this.Address != that.Address {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -568,6 +580,11 @@ func (m *Hello) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Address) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Address)
+		i--
+		dAtA[i] = 0x2a
 	}
 	if len(m.Ended) > 0 {
 		for iNdEx := len(m.Ended) - 1; iNdEx >= 0; iNdEx-- {
@@ -864,6 +881,7 @@ func (m *Hello) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Address)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1187,6 +1205,16 @@ func (m *Hello) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Address", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Address = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -98,7 +98,15 @@ type Event struct {
 	//	*Event_Receipt
 	//	*Event_ReceiptsExpired
 	//	*Event_Signalled
+	//	*Event_Modified
+	//	*Event_Reordered
+	//	*Event_Posted
+	//	*Event_PostExecEnded
+	//	*Event_GroupChanged
+	//	*Event_Restricted
 	Kind isEvent_Kind `protobuf_oneof:"kind"`
+	// Set if a command asked for it.
+	By *Actor `protobuf:"bytes,30,opt,name=by,proto3" json:"by,omitempty"`
 }
 
 func (x *Event) Reset() {
@@ -191,6 +199,55 @@ func (x *Event) GetSignalled() *Signalled {
 	return nil
 }
 
+func (x *Event) GetModified() *Modified {
+	if x, ok := x.GetKind().(*Event_Modified); ok {
+		return x.Modified
+	}
+	return nil
+}
+
+func (x *Event) GetReordered() *Reordered {
+	if x, ok := x.GetKind().(*Event_Reordered); ok {
+		return x.Reordered
+	}
+	return nil
+}
+
+func (x *Event) GetPosted() *Posted {
+	if x, ok := x.GetKind().(*Event_Posted); ok {
+		return x.Posted
+	}
+	return nil
+}
+
+func (x *Event) GetPostExecEnded() *PostExecEnded {
+	if x, ok := x.GetKind().(*Event_PostExecEnded); ok {
+		return x.PostExecEnded
+	}
+	return nil
+}
+
+func (x *Event) GetGroupChanged() *GroupChanged {
+	if x, ok := x.GetKind().(*Event_GroupChanged); ok {
+		return x.GroupChanged
+	}
+	return nil
+}
+
+func (x *Event) GetRestricted() *Restricted {
+	if x, ok := x.GetKind().(*Event_Restricted); ok {
+		return x.Restricted
+	}
+	return nil
+}
+
+func (x *Event) GetBy() *Actor {
+	if x != nil {
+		return x.By
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -239,6 +296,30 @@ type Event_Signalled struct {
 	Signalled *Signalled `protobuf:"bytes,11,opt,name=signalled,proto3,oneof"`
 }
 
+type Event_Modified struct {
+	Modified *Modified `protobuf:"bytes,12,opt,name=modified,proto3,oneof"`
+}
+
+type Event_Reordered struct {
+	Reordered *Reordered `protobuf:"bytes,13,opt,name=reordered,proto3,oneof"`
+}
+
+type Event_Posted struct {
+	Posted *Posted `protobuf:"bytes,14,opt,name=posted,proto3,oneof"`
+}
+
+type Event_PostExecEnded struct {
+	PostExecEnded *PostExecEnded `protobuf:"bytes,15,opt,name=post_exec_ended,json=postExecEnded,proto3,oneof"`
+}
+
+type Event_GroupChanged struct {
+	GroupChanged *GroupChanged `protobuf:"bytes,16,opt,name=group_changed,json=groupChanged,proto3,oneof"`
+}
+
+type Event_Restricted struct {
+	Restricted *Restricted `protobuf:"bytes,17,opt,name=restricted,proto3,oneof"`
+}
+
 func (*Event_Configured) isEvent_Kind() {}
 
 func (*Event_HostDescribed) isEvent_Kind() {}
@@ -260,6 +341,18 @@ func (*Event_Receipt) isEvent_Kind() {}
 func (*Event_ReceiptsExpired) isEvent_Kind() {}
 
 func (*Event_Signalled) isEvent_Kind() {}
+
+func (*Event_Modified) isEvent_Kind() {}
+
+func (*Event_Reordered) isEvent_Kind() {}
+
+func (*Event_Posted) isEvent_Kind() {}
+
+func (*Event_PostExecEnded) isEvent_Kind() {}
+
+func (*Event_GroupChanged) isEvent_Kind() {}
+
+func (*Event_Restricted) isEvent_Kind() {}
 
 type Configured struct {
 	unknownFields []byte
@@ -337,6 +430,7 @@ type Submitted struct {
 	RequestKey    []byte `protobuf:"bytes,2,opt,name=request_key,json=requestKey,proto3" json:"requestKey,omitempty"`
 	Script        *Blob  `protobuf:"bytes,3,opt,name=script,proto3" json:"script,omitempty"`
 	Environment   *Blob  `protobuf:"bytes,4,opt,name=environment,proto3" json:"environment,omitempty"`
+	Input         *Blob  `protobuf:"bytes,5,opt,name=input,proto3" json:"input,omitempty"`
 }
 
 func (x *Submitted) Reset() {
@@ -373,6 +467,13 @@ func (x *Submitted) GetEnvironment() *Blob {
 	return nil
 }
 
+func (x *Submitted) GetInput() *Blob {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
 // Text that many jobs may share.
 type Blob struct {
 	unknownFields []byte
@@ -401,12 +502,12 @@ func (x *Blob) GetContent() []byte {
 	return nil
 }
 
-// Elements of a job by position, counted from 0; "to" is not included.
+// Elements of a job by position, counted from 0.
 type Elements struct {
 	unknownFields []byte
 	Job           uint64 `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
-	From          uint32 `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
-	To            uint32 `protobuf:"varint,3,opt,name=to,proto3" json:"to,omitempty"`
+	// In pairs, in order: the first position of a span, and the first after it.
+	Bounds []uint32 `protobuf:"varint,2,rep,packed,name=bounds,proto3" json:"bounds,omitempty"`
 }
 
 func (x *Elements) Reset() {
@@ -422,18 +523,247 @@ func (x *Elements) GetJob() uint64 {
 	return 0
 }
 
-func (x *Elements) GetFrom() uint32 {
+func (x *Elements) GetBounds() []uint32 {
 	if x != nil {
-		return x.From
+		return x.Bounds
+	}
+	return nil
+}
+
+// The unfinished ones of the elements that have a revision's predecessor take the revision.
+type Modified struct {
+	unknownFields []byte
+	Elements      *Elements   `protobuf:"bytes,1,opt,name=elements,proto3" json:"elements,omitempty"`
+	Revisions     []*Revision `protobuf:"bytes,2,rep,name=revisions,proto3" json:"revisions,omitempty"`
+	// It is the job's own from now on, and not just some elements'.
+	WholeRevision uint32 `protobuf:"varint,3,opt,name=whole_revision,json=wholeRevision,proto3" json:"wholeRevision,omitempty"`
+}
+
+func (x *Modified) Reset() {
+	*x = Modified{}
+}
+
+func (*Modified) ProtoMessage() {}
+
+func (x *Modified) GetElements() *Elements {
+	if x != nil {
+		return x.Elements
+	}
+	return nil
+}
+
+func (x *Modified) GetRevisions() []*Revision {
+	if x != nil {
+		return x.Revisions
+	}
+	return nil
+}
+
+func (x *Modified) GetWholeRevision() uint32 {
+	if x != nil {
+		return x.WholeRevision
 	}
 	return 0
 }
 
-func (x *Elements) GetTo() uint32 {
+type Revision struct {
+	unknownFields []byte
+	Replaces      uint32 `protobuf:"varint,1,opt,name=replaces,proto3" json:"replaces,omitempty"`
+	Job           *Job   `protobuf:"bytes,2,opt,name=job,proto3" json:"job,omitempty"`
+}
+
+func (x *Revision) Reset() {
+	*x = Revision{}
+}
+
+func (*Revision) ProtoMessage() {}
+
+func (x *Revision) GetReplaces() uint32 {
 	if x != nil {
-		return x.To
+		return x.Replaces
 	}
 	return 0
+}
+
+func (x *Revision) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+// btop and bbot, which deal the places of some waiting elements out again.
+type Reordered struct {
+	unknownFields []byte
+	// The first is the one that the command named.
+	Placed   []*Placed `protobuf:"bytes,1,rep,name=placed,proto3" json:"placed,omitempty"`
+	FromTop  bool      `protobuf:"varint,2,opt,name=from_top,json=fromTop,proto3" json:"fromTop,omitempty"`
+	Position uint32    `protobuf:"varint,3,opt,name=position,proto3" json:"position,omitempty"`
+}
+
+func (x *Reordered) Reset() {
+	*x = Reordered{}
+}
+
+func (*Reordered) ProtoMessage() {}
+
+func (x *Reordered) GetPlaced() []*Placed {
+	if x != nil {
+		return x.Placed
+	}
+	return nil
+}
+
+func (x *Reordered) GetFromTop() bool {
+	if x != nil {
+		return x.FromTop
+	}
+	return false
+}
+
+func (x *Reordered) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+type Placed struct {
+	unknownFields []byte
+	Elements      *Elements `protobuf:"bytes,1,opt,name=elements,proto3" json:"elements,omitempty"`
+	Place         *Place    `protobuf:"bytes,2,opt,name=place,proto3" json:"place,omitempty"`
+}
+
+func (x *Placed) Reset() {
+	*x = Placed{}
+}
+
+func (*Placed) ProtoMessage() {}
+
+func (x *Placed) GetElements() *Elements {
+	if x != nil {
+		return x.Elements
+	}
+	return nil
+}
+
+func (x *Placed) GetPlace() *Place {
+	if x != nil {
+		return x.Place
+	}
+	return nil
+}
+
+type Posted struct {
+	unknownFields []byte
+	Elements      *Elements `protobuf:"bytes,1,opt,name=elements,proto3" json:"elements,omitempty"`
+	Post          *Post     `protobuf:"bytes,2,opt,name=post,proto3" json:"post,omitempty"`
+}
+
+func (x *Posted) Reset() {
+	*x = Posted{}
+}
+
+func (*Posted) ProtoMessage() {}
+
+func (x *Posted) GetElements() *Elements {
+	if x != nil {
+		return x.Elements
+	}
+	return nil
+}
+
+func (x *Posted) GetPost() *Post {
+	if x != nil {
+		return x.Post
+	}
+	return nil
+}
+
+type PostExecEnded struct {
+	unknownFields []byte
+	Job           uint64   `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
+	Position      uint32   `protobuf:"varint,2,opt,name=position,proto3" json:"position,omitempty"`
+	Result        PostExec `protobuf:"varint,3,opt,name=result,proto3" json:"result,omitempty"`
+}
+
+func (x *PostExecEnded) Reset() {
+	*x = PostExecEnded{}
+}
+
+func (*PostExecEnded) ProtoMessage() {}
+
+func (x *PostExecEnded) GetJob() uint64 {
+	if x != nil {
+		return x.Job
+	}
+	return 0
+}
+
+func (x *PostExecEnded) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *PostExecEnded) GetResult() PostExec {
+	if x != nil {
+		return x.Result
+	}
+	return PostExec_NO_POST_EXEC
+}
+
+type GroupChanged struct {
+	unknownFields []byte
+	Group         *JobGroup `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	Deleted       bool      `protobuf:"varint,2,opt,name=deleted,proto3" json:"deleted,omitempty"`
+}
+
+func (x *GroupChanged) Reset() {
+	*x = GroupChanged{}
+}
+
+func (*GroupChanged) ProtoMessage() {}
+
+func (x *GroupChanged) GetGroup() *JobGroup {
+	if x != nil {
+		return x.Group
+	}
+	return nil
+}
+
+func (x *GroupChanged) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
+type Restricted struct {
+	unknownFields []byte
+	Restriction   *Restriction `protobuf:"bytes,1,opt,name=restriction,proto3" json:"restriction,omitempty"`
+	Lifted        bool         `protobuf:"varint,2,opt,name=lifted,proto3" json:"lifted,omitempty"`
+}
+
+func (x *Restricted) Reset() {
+	*x = Restricted{}
+}
+
+func (*Restricted) ProtoMessage() {}
+
+func (x *Restricted) GetRestriction() *Restriction {
+	if x != nil {
+		return x.Restriction
+	}
+	return nil
+}
+
+func (x *Restricted) GetLifted() bool {
+	if x != nil {
+		return x.Lifted
+	}
+	return false
 }
 
 type Started struct {
@@ -650,6 +980,10 @@ type Ended struct {
 	Restart bool `protobuf:"varint,5,opt,name=restart,proto3" json:"restart,omitempty"`
 	// The job is not to be placed on the run's first host again.
 	AvoidHost bool `protobuf:"varint,6,opt,name=avoid_host,json=avoidHost,proto3" json:"avoidHost,omitempty"`
+	// It returns to waiting because of its pre-exec command, to be tried again at this time.
+	RetryTime int64 `protobuf:"varint,7,opt,name=retry_time,json=retryTime,proto3" json:"retryTime,omitempty"`
+	// It returns to waiting because of its exit code.
+	AutomaticRequeue bool `protobuf:"varint,8,opt,name=automatic_requeue,json=automaticRequeue,proto3" json:"automaticRequeue,omitempty"`
 }
 
 func (x *Ended) Reset() {
@@ -700,6 +1034,20 @@ func (x *Ended) GetAvoidHost() bool {
 	return false
 }
 
+func (x *Ended) GetRetryTime() int64 {
+	if x != nil {
+		return x.RetryTime
+	}
+	return 0
+}
+
+func (x *Ended) GetAutomaticRequeue() bool {
+	if x != nil {
+		return x.AutomaticRequeue
+	}
+	return false
+}
+
 type Forgotten struct {
 	unknownFields []byte
 	Jobs          []uint64 `protobuf:"varint,1,rep,packed,name=jobs,proto3" json:"jobs,omitempty"`
@@ -724,6 +1072,7 @@ type Receipt struct {
 	RequestKey    []byte           `protobuf:"bytes,1,opt,name=request_key,json=requestKey,proto3" json:"requestKey,omitempty"`
 	Time          int64            `protobuf:"varint,2,opt,name=time,proto3" json:"time,omitempty"`
 	Results       []*ControlResult `protobuf:"bytes,3,rep,name=results,proto3" json:"results,omitempty"`
+	Groups        []*GroupRecord   `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
 }
 
 func (x *Receipt) Reset() {
@@ -753,6 +1102,13 @@ func (x *Receipt) GetResults() []*ControlResult {
 	return nil
 }
 
+func (x *Receipt) GetGroups() []*GroupRecord {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
 type ReceiptsExpired struct {
 	unknownFields []byte
 	BeforeTime    int64 `protobuf:"varint,1,opt,name=before_time,json=beforeTime,proto3" json:"beforeTime,omitempty"`
@@ -775,7 +1131,7 @@ func (x *ReceiptsExpired) GetBeforeTime() int64 {
 type SnapshotRecord struct {
 	unknownFields []byte
 	Header        *SnapshotHeader `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
-	// Configured, HostDescribed, Submitted and Receipt restore themselves.
+	// Configured, HostDescribed, GroupChanged, Restricted, Submitted and Receipt restore themselves.
 	Event    *Event         `protobuf:"bytes,2,opt,name=event,proto3" json:"event,omitempty"`
 	Elements *SavedElements `protobuf:"bytes,3,opt,name=elements,proto3" json:"elements,omitempty"`
 	Job      *SavedJob      `protobuf:"bytes,4,opt,name=job,proto3" json:"job,omitempty"`
@@ -880,6 +1236,10 @@ type SavedElements struct {
 	// Milliseconds spent suspended in this run, less the time at which a suspension that still lasts began.
 	Suspension int64    `protobuf:"zigzag64,10,opt,name=suspension,proto3" json:"suspension,omitempty"`
 	Signals    *Signals `protobuf:"bytes,11,opt,name=signals,proto3" json:"signals,omitempty"`
+	Marks      *Marks   `protobuf:"bytes,12,opt,name=marks,proto3" json:"marks,omitempty"`
+	// The revision itself follows, unless it is the job's own or has been saved already.
+	Revision uint32 `protobuf:"varint,13,opt,name=revision,proto3" json:"revision,omitempty"`
+	Terms    *Job   `protobuf:"bytes,14,opt,name=terms,proto3" json:"terms,omitempty"`
 }
 
 func (x *SavedElements) Reset() {
@@ -965,11 +1325,33 @@ func (x *SavedElements) GetSignals() *Signals {
 	return nil
 }
 
+func (x *SavedElements) GetMarks() *Marks {
+	if x != nil {
+		return x.Marks
+	}
+	return nil
+}
+
+func (x *SavedElements) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *SavedElements) GetTerms() *Job {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
 // What a job has gathered since its submission, apart from its elements.
 type SavedJob struct {
 	unknownFields []byte
 	Id            uint64   `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	AvoidedHosts  []string `protobuf:"bytes,2,rep,name=avoided_hosts,json=avoidedHosts,proto3" json:"avoidedHosts,omitempty"`
+	LastRevision  uint32   `protobuf:"varint,3,opt,name=last_revision,json=lastRevision,proto3" json:"lastRevision,omitempty"`
 }
 
 func (x *SavedJob) Reset() {
@@ -990,6 +1372,13 @@ func (x *SavedJob) GetAvoidedHosts() []string {
 		return x.AvoidedHosts
 	}
 	return nil
+}
+
+func (x *SavedJob) GetLastRevision() uint32 {
+	if x != nil {
+		return x.LastRevision
+	}
+	return 0
 }
 
 func (this *Entry) EqualVT(that *Entry) bool {
@@ -1057,6 +1446,9 @@ func (this *Event) EqualVT(that *Event) bool {
 		if !this.Kind.(interface{ EqualVT(isEvent_Kind) bool }).EqualVT(that.Kind) {
 			return false
 		}
+	}
+	if !protobuf_go_lite.IsEqualVT(this.By, that.By) {
+		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
@@ -1255,6 +1647,108 @@ func (this *Event_Signalled) EqualVT(thatIface isEvent_Kind) bool {
 	return true
 }
 
+func (this *Event_Modified) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_Modified)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Modified, that.Modified, func() *Modified { return &Modified{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Event_Reordered) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_Reordered)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Reordered, that.Reordered, func() *Reordered { return &Reordered{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Event_Posted) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_Posted)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Posted, that.Posted, func() *Posted { return &Posted{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Event_PostExecEnded) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_PostExecEnded)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.PostExecEnded, that.PostExecEnded, func() *PostExecEnded { return &PostExecEnded{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Event_GroupChanged) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_GroupChanged)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.GroupChanged, that.GroupChanged, func() *GroupChanged { return &GroupChanged{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Event_Restricted) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_Restricted)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Restricted, that.Restricted, func() *Restricted { return &Restricted{} }) {
+		return false
+	}
+	return true
+}
+
 func (this *Configured) EqualVT(that *Configured) bool {
 	if this == that {
 		return true
@@ -1336,6 +1830,9 @@ func (this *Submitted) EqualVT(that *Submitted) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Environment, that.Environment) {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Input, that.Input) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1377,10 +1874,7 @@ func (this *Elements) EqualVT(that *Elements) bool {
 	if this.Job != that.Job {
 		return false
 	}
-	if this.From != that.From {
-		return false
-	}
-	if this.To != that.To {
+	if !protobuf_go_lite.EqualSlice(this.Bounds, that.Bounds) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1388,6 +1882,191 @@ func (this *Elements) EqualVT(that *Elements) bool {
 
 func (this *Elements) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Elements)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Modified) EqualVT(that *Modified) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Elements, that.Elements) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Revisions, that.Revisions, func() *Revision { return &Revision{} }) {
+		return false
+	}
+	if this.WholeRevision != that.WholeRevision {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Modified) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Modified)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Revision) EqualVT(that *Revision) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Replaces != that.Replaces {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Job, that.Job) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Revision) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Revision)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Reordered) EqualVT(that *Reordered) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Placed, that.Placed, func() *Placed { return &Placed{} }) {
+		return false
+	}
+	if this.FromTop != that.FromTop {
+		return false
+	}
+	if this.Position != that.Position {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Reordered) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Reordered)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Placed) EqualVT(that *Placed) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Elements, that.Elements) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Place, that.Place) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Placed) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Placed)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Posted) EqualVT(that *Posted) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Elements, that.Elements) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Post, that.Post) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Posted) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Posted)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *PostExecEnded) EqualVT(that *PostExecEnded) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Job != that.Job {
+		return false
+	}
+	if this.Position != that.Position {
+		return false
+	}
+	if this.Result != that.Result {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *PostExecEnded) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*PostExecEnded)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *GroupChanged) EqualVT(that *GroupChanged) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Group, that.Group) {
+		return false
+	}
+	if this.Deleted != that.Deleted {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *GroupChanged) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*GroupChanged)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Restricted) EqualVT(that *Restricted) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Restriction, that.Restriction) {
+		return false
+	}
+	if this.Lifted != that.Lifted {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Restricted) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Restricted)
 	if !ok {
 		return false
 	}
@@ -1564,6 +2243,12 @@ func (this *Ended) EqualVT(that *Ended) bool {
 	if this.AvoidHost != that.AvoidHost {
 		return false
 	}
+	if this.RetryTime != that.RetryTime {
+		return false
+	}
+	if this.AutomaticRequeue != that.AutomaticRequeue {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1606,6 +2291,9 @@ func (this *Receipt) EqualVT(that *Receipt) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Results, that.Results, func() *ControlResult { return &ControlResult{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Groups, that.Groups, func() *GroupRecord { return &GroupRecord{} }) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1735,6 +2423,15 @@ func (this *SavedElements) EqualVT(that *SavedElements) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Signals, that.Signals) {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Marks, that.Marks) {
+		return false
+	}
+	if this.Revision != that.Revision {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Terms, that.Terms) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1755,6 +2452,9 @@ func (this *SavedJob) EqualVT(that *SavedJob) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualSlice(this.AvoidedHosts, that.AvoidedHosts) {
+		return false
+	}
+	if this.LastRevision != that.LastRevision {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1915,6 +2615,18 @@ func (m *Event) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 			return 0, err
 		}
 		i -= size
+	}
+	if m.By != nil {
+		size, err := m.By.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xf2
 	}
 	return len(dAtA) - i, nil
 }
@@ -2172,6 +2884,152 @@ func (m *Event_Signalled) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	return len(dAtA) - i, nil
 }
+func (m *Event_Modified) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_Modified) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Modified != nil {
+		size, err := m.Modified.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x62
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x62
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_Reordered) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_Reordered) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Reordered != nil {
+		size, err := m.Reordered.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x6a
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x6a
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_Posted) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_Posted) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Posted != nil {
+		size, err := m.Posted.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x72
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x72
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_PostExecEnded) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_PostExecEnded) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.PostExecEnded != nil {
+		size, err := m.PostExecEnded.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x7a
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x7a
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_GroupChanged) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_GroupChanged) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.GroupChanged != nil {
+		size, err := m.GroupChanged.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x82
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x82
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_Restricted) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_Restricted) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Restricted != nil {
+		size, err := m.Restricted.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x8a
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x8a
+	}
+	return len(dAtA) - i, nil
+}
 func (m *Configured) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -2334,6 +3192,16 @@ func (m *Submitted) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Input != nil {
+		size, err := m.Input.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
 	if m.Environment != nil {
 		size, err := m.Environment.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -2443,13 +3311,319 @@ func (m *Elements) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
-	if m.To != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.To))
+	if len(m.Bounds) > 0 {
+		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.Bounds)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Job != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Job))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Modified) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Modified) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Modified) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.WholeRevision != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.WholeRevision))
 		i--
 		dAtA[i] = 0x18
 	}
-	if m.From != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.From))
+	if len(m.Revisions) > 0 {
+		for iNdEx := len(m.Revisions) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Revisions[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if m.Elements != nil {
+		size, err := m.Elements.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Revision) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Revision) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Revision) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Job != nil {
+		size, err := m.Job.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Replaces != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Replaces))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Reordered) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Reordered) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Reordered) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Position != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Position))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.FromTop {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.FromTop)
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Placed) > 0 {
+		for iNdEx := len(m.Placed) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Placed[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Placed) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Placed) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Placed) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Place != nil {
+		size, err := m.Place.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Elements != nil {
+		size, err := m.Elements.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Posted) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Posted) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Posted) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Post != nil {
+		size, err := m.Post.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Elements != nil {
+		size, err := m.Elements.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *PostExecEnded) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *PostExecEnded) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *PostExecEnded) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Result != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Result))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Position != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Position))
 		i--
 		dAtA[i] = 0x10
 	}
@@ -2457,6 +3631,100 @@ func (m *Elements) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Job))
 		i--
 		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *GroupChanged) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *GroupChanged) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *GroupChanged) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Deleted {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Deleted)
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Group != nil {
+		size, err := m.Group.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Restricted) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Restricted) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Restricted) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Lifted {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Lifted)
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Restriction != nil {
+		size, err := m.Restriction.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
 	}
 	return len(dAtA) - i, nil
 }
@@ -2804,6 +4072,16 @@ func (m *Ended) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.AutomaticRequeue {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.AutomaticRequeue)
+		i--
+		dAtA[i] = 0x40
+	}
+	if m.RetryTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.RetryTime))
+		i--
+		dAtA[i] = 0x38
+	}
 	if m.AvoidHost {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.AvoidHost)
 		i--
@@ -2907,6 +4185,18 @@ func (m *Receipt) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Groups) > 0 {
+		for iNdEx := len(m.Groups) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Groups[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x22
+		}
 	}
 	if len(m.Results) > 0 {
 		for iNdEx := len(m.Results) - 1; iNdEx >= 0; iNdEx-- {
@@ -3133,6 +4423,31 @@ func (m *SavedElements) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Terms != nil {
+		size, err := m.Terms.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x72
+	}
+	if m.Revision != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Revision))
+		i--
+		dAtA[i] = 0x68
+	}
+	if m.Marks != nil {
+		size, err := m.Marks.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x62
+	}
 	if m.Signals != nil {
 		size, err := m.Signals.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -3245,6 +4560,11 @@ func (m *SavedJob) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.LastRevision != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.LastRevision))
+		i--
+		dAtA[i] = 0x18
+	}
 	if len(m.AvoidedHosts) > 0 {
 		for iNdEx := len(m.AvoidedHosts) - 1; iNdEx >= 0; iNdEx-- {
 			i = protobuf_go_lite.EncodeString(dAtA, i, m.AvoidedHosts[iNdEx])
@@ -3303,6 +4623,10 @@ func (m *Event) SizeVT() (n int) {
 	_ = l
 	if vtmsg, ok := m.Kind.(interface{ SizeVT() int }); ok {
 		n += vtmsg.SizeVT()
+	}
+	if m.By != nil {
+		l = m.By.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
 	}
 	n += len(m.unknownFields)
 	return n
@@ -3462,6 +4786,90 @@ func (m *Event_Signalled) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *Event_Modified) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Modified != nil {
+		l = m.Modified.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Event_Reordered) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Reordered != nil {
+		l = m.Reordered.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Event_Posted) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Posted != nil {
+		l = m.Posted.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Event_PostExecEnded) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.PostExecEnded != nil {
+		l = m.PostExecEnded.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	} else {
+		n += 2
+	}
+	return n
+}
+func (m *Event_GroupChanged) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.GroupChanged != nil {
+		l = m.GroupChanged.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	} else {
+		n += 3
+	}
+	return n
+}
+func (m *Event_Restricted) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Restricted != nil {
+		l = m.Restricted.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	} else {
+		n += 3
+	}
+	return n
+}
 func (m *Configured) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -3522,6 +4930,10 @@ func (m *Submitted) SizeVT() (n int) {
 		l = m.Environment.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	if m.Input != nil {
+		l = m.Input.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -3545,8 +4957,136 @@ func (m *Elements) SizeVT() (n int) {
 	var l int
 	_ = l
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Job)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.From)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.To)
+	n += protobuf_go_lite.SizeVarintPacked(1, m.Bounds)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Modified) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Elements != nil {
+		l = m.Elements.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Revisions {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.WholeRevision)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Revision) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Replaces)
+	if m.Job != nil {
+		l = m.Job.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Reordered) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	for _, e := range m.Placed {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.FromTop)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Position)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Placed) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Elements != nil {
+		l = m.Elements.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Place != nil {
+		l = m.Place.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Posted) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Elements != nil {
+		l = m.Elements.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Post != nil {
+		l = m.Post.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *PostExecEnded) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Job)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Position)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Result)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *GroupChanged) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Group != nil {
+		l = m.Group.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Deleted)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Restricted) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Restriction != nil {
+		l = m.Restriction.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Lifted)
 	n += len(m.unknownFields)
 	return n
 }
@@ -3664,6 +5204,8 @@ func (m *Ended) SizeVT() (n int) {
 	}
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Restart)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.AvoidHost)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.RetryTime)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.AutomaticRequeue)
 	n += len(m.unknownFields)
 	return n
 }
@@ -3688,6 +5230,10 @@ func (m *Receipt) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.RequestKey)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Time)
 	for _, e := range m.Results {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Groups {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
@@ -3782,6 +5328,15 @@ func (m *SavedElements) SizeVT() (n int) {
 		l = m.Signals.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	if m.Marks != nil {
+		l = m.Marks.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Revision)
+	if m.Terms != nil {
+		l = m.Terms.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -3794,6 +5349,7 @@ func (m *SavedJob) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Id)
 	n += protobuf_go_lite.SizeStringSlice(1, m.AvoidedHosts)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.LastRevision)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4194,6 +5750,141 @@ func (m *Event) UnmarshalVT(dAtA []byte) error {
 				m.Kind = &Event_Signalled{Signalled: v}
 			}
 			iNdEx = postIndex
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Modified", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_Modified); ok {
+				if err := oneof.Modified.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Modified{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_Modified{Modified: v}
+			}
+			iNdEx = postIndex
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reordered", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_Reordered); ok {
+				if err := oneof.Reordered.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Reordered{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_Reordered{Reordered: v}
+			}
+			iNdEx = postIndex
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Posted", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_Posted); ok {
+				if err := oneof.Posted.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Posted{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_Posted{Posted: v}
+			}
+			iNdEx = postIndex
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PostExecEnded", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_PostExecEnded); ok {
+				if err := oneof.PostExecEnded.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &PostExecEnded{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_PostExecEnded{PostExecEnded: v}
+			}
+			iNdEx = postIndex
+		case 16:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field GroupChanged", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_GroupChanged); ok {
+				if err := oneof.GroupChanged.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &GroupChanged{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_GroupChanged{GroupChanged: v}
+			}
+			iNdEx = postIndex
+		case 17:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Restricted", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_Restricted); ok {
+				if err := oneof.Restricted.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Restricted{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_Restricted{Restricted: v}
+			}
+			iNdEx = postIndex
+		case 30:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field By", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.By == nil {
+				m.By = &Actor{}
+			}
+			if err := m.By.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -4471,6 +6162,21 @@ func (m *Submitted) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Input", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Input == nil {
+				m.Input = &Blob{}
+			}
+			if err := m.Input.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -4581,23 +6287,603 @@ func (m *Elements) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 		case 2:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field From", wireType)
+			if wireType == 0 {
+				var v uint32
+				v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				m.Bounds = append(m.Bounds, v)
+			} else if wireType == 2 {
+				packedStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				iNdEx = packedStart
+				var elementCount int
+				elementCount = protobuf_go_lite.PackedVarintElementCount(dAtA[iNdEx:postIndex])
+				if elementCount != 0 && len(m.Bounds) == 0 {
+					m.Bounds = make([]uint32, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v uint32
+					v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+					if err != nil {
+						return err
+					}
+					m.Bounds = append(m.Bounds, v)
+				}
+			} else {
+				return fmt.Errorf("proto: wrong wireType = %d for field Bounds", wireType)
 			}
-			m.From = 0
-			m.From, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Modified) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Modified: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Modified: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Elements", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Elements == nil {
+				m.Elements = &Elements{}
+			}
+			if err := m.Elements.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Revisions", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Revisions = append(m.Revisions, &Revision{})
+			if err := m.Revisions[len(m.Revisions)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WholeRevision", wireType)
+			}
+			m.WholeRevision = 0
+			m.WholeRevision, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Revision) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Revision: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Revision: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Replaces", wireType)
+			}
+			m.Replaces = 0
+			m.Replaces, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Job", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Job == nil {
+				m.Job = &Job{}
+			}
+			if err := m.Job.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Reordered) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Reordered: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Reordered: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Placed", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Placed = append(m.Placed, &Placed{})
+			if err := m.Placed[len(m.Placed)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field FromTop", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.FromTop = bool(v)
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Position", wireType)
+			}
+			m.Position = 0
+			m.Position, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Placed) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Placed: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Placed: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Elements", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Elements == nil {
+				m.Elements = &Elements{}
+			}
+			if err := m.Elements.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Place", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Place == nil {
+				m.Place = &Place{}
+			}
+			if err := m.Place.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Posted) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Posted: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Posted: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Elements", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Elements == nil {
+				m.Elements = &Elements{}
+			}
+			if err := m.Elements.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Post", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Post == nil {
+				m.Post = &Post{}
+			}
+			if err := m.Post.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *PostExecEnded) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: PostExecEnded: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: PostExecEnded: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Job", wireType)
+			}
+			m.Job = 0
+			m.Job, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Position", wireType)
+			}
+			m.Position = 0
+			m.Position, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
 		case 3:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field To", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Result", wireType)
 			}
-			m.To = 0
-			m.To, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			m.Result = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Result = PostExec(_v)
 			if err != nil {
 				return err
 			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *GroupChanged) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: GroupChanged: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: GroupChanged: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Group", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Group == nil {
+				m.Group = &JobGroup{}
+			}
+			if err := m.Group.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Deleted", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Deleted = bool(v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Restricted) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Restricted: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Restricted: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Restriction", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Restriction == nil {
+				m.Restriction = &Restriction{}
+			}
+			if err := m.Restriction.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Lifted", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Lifted = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5184,6 +7470,25 @@ func (m *Ended) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.AvoidHost = bool(v)
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RetryTime", wireType)
+			}
+			m.RetryTime = 0
+			m.RetryTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field AutomaticRequeue", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.AutomaticRequeue = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5325,6 +7630,19 @@ func (m *Receipt) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Results = append(m.Results, &ControlResult{})
 			if err := m.Results[len(m.Results)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Groups", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Groups = append(m.Groups, &GroupRecord{})
+			if err := m.Groups[len(m.Groups)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -5754,6 +8072,45 @@ func (m *SavedElements) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Marks", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Marks == nil {
+				m.Marks = &Marks{}
+			}
+			if err := m.Marks.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Revision", wireType)
+			}
+			m.Revision = 0
+			m.Revision, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Terms", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Terms == nil {
+				m.Terms = &Job{}
+			}
+			if err := m.Terms.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5815,6 +8172,15 @@ func (m *SavedJob) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.AvoidedHosts = append(m.AvoidedHosts, v)
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LastRevision", wireType)
+			}
+			m.LastRevision = 0
+			m.LastRevision, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -26,6 +26,18 @@ func (x TermReason) Sentence() string {
 		text = "job could not be started"
 	case TermReason_TERM_RUNLIMIT:
 		text = "job killed after reaching LSF run time limit"
+	case TermReason_TERM_DEADLINE:
+		text = "job killed after deadline expires"
+	case TermReason_TERM_PROCESSLIMIT:
+		text = "job killed after reaching LSF process limit"
+	case TermReason_TERM_CPULIMIT:
+		text = "job killed after reaching LSF CPU usage limit"
+	case TermReason_TERM_SWAP:
+		text = "job killed after reaching LSF swap usage limit"
+	case TermReason_TERM_THREADLIMIT:
+		text = "job killed after reaching LSF thread limit"
+	case TermReason_TERM_PRE_EXEC_FAIL:
+		text = "job killed after reaching pre-execution retry limit"
 	case TermReason_TERM_FORCE_OWNER:
 		text = "job killed by owner without time for cleanup"
 	case TermReason_TERM_FORCE_ADMIN:

@@ -55,7 +55,7 @@ func (c *console) overview() {
 	entry("check-config DIR", "Say which settings of an LSF configuration are honoured")
 	c.Section("LSF's commands, which also run under their own names and explain themselves with -h:")
 	entry("bsub", "Submit a job")
-	for _, command := range &commands {
+	for _, command := range commands() {
 		entry(command.name, command.purpose)
 	}
 	c.Section("Others:")

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"basalt/api"
@@ -28,30 +29,21 @@ type command interface {
 	run(c *console, operands []string) error
 }
 
-// commands is every LSF command but bsub, which has a package of its own.
-var commands = [...]struct {
+// entry is one command in the list of them.
+type entry struct {
 	name, purpose string
 	create        func() command
-}{
-	{"bjobs", "List jobs", func() command { return new(bjobs) }},
-	{"bkill", "End or signal jobs", func() command { return new(bkill) }},
-	{"bstop", "Suspend jobs", func() command { return new(bstop) }},
-	{"bresume", "Resume suspended or held jobs", func() command { return new(bresume) }},
-	{"brequeue", "Run jobs again", func() command { return new(brequeue) }},
-	{"bwait", "Wait for a condition on jobs", func() command { return new(bwait) }},
-	{"bqueues", "List queues", func() command { return new(bqueues) }},
-	{"bhosts", "List hosts and their jobs", func() command { return new(bhosts) }},
-	{"lshosts", "List hosts and their resources", func() command { return new(lshosts) }},
-	{"lsload", "List hosts and their load", func() command { return new(lsload) }},
-	{"lsid", "Name the cluster", func() command { return new(lsid) }},
-	{"badmin", "Check or apply the configuration", func() command { return new(badmin) }},
-	{"lsadmin", "Check or apply the configuration", func() command { return new(lsadmin) }},
+}
+
+// commands is every LSF command but bsub, which has a package of its own.
+func commands() []entry {
+	return slices.Concat(jobCommands[:], streamCommands[:], historyCommands[:], siteCommands[:])
 }
 
 // LinkNames lists the names that the program answers to as a link.
 func LinkNames() []string {
 	names := []string{"bsub"}
-	for _, entry := range &commands {
+	for _, entry := range commands() {
 		names = append(names, entry.name)
 	}
 	return names
@@ -72,7 +64,7 @@ func runLSF(name string, args []string) (status int, found bool) {
 	if name == "bsub" {
 		return bsub.Main(args), true
 	}
-	for _, entry := range &commands {
+	for _, entry := range commands() {
 		if entry.name == name {
 			return newConsole(os.Stdout, os.Stderr).execute(entry.create(), args), true
 		}

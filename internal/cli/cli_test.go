@@ -27,7 +27,7 @@ func capture(run func(*console) error) (stdout, stderr string, status int) {
 }
 
 func TestHelpAndVersionGoToStandardError(t *testing.T) {
-	for _, entry := range &commands {
+	for _, entry := range commands() {
 		for flag, want := range map[string]string{"-h": "Usage: " + entry.name + " ", "-V": "Basalt "} {
 			var out, errs strings.Builder
 			status := newConsole(&out, &errs).execute(entry.create(), []string{flag})

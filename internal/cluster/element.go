@@ -27,8 +27,8 @@ func (s *State) changeEach(elements *api.Elements, now Time, next func(Element) 
 	if err != nil {
 		return err
 	}
-	to := min(Position(elements.To), job.Array.All().To)
-	for from := Position(elements.From); from < to; {
+	to := min(Position(elements.Bounds[1]), job.Array.All().To)
+	for from := Position(elements.Bounds[0]); from < to; {
 		old, end := s.ElementAt(job.ID(), from)
 		span := Span{from, min(end, to)}
 		if changed := next(old); changed != old {

@@ -89,7 +89,7 @@ func (s *State) saveJob(job *Job, saved savedBlobs, yield func(*api.SnapshotReco
 
 // Of names the span's elements of a job in an event.
 func (s Span) Of(job lsf.JobID) *api.Elements {
-	return &api.Elements{Job: uint64(job), From: uint32(s.From), To: uint32(s.To)}
+	return &api.Elements{Job: uint64(job), Bounds: []uint32{uint32(s.From), uint32(s.To)}}
 }
 
 // Restore rebuilds a state from the records that read fills in, one a call.

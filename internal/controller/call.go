@@ -50,6 +50,12 @@ func (c *call) answer() (*api.Response, error) {
 		return c.reconfigure(verb.Reconfigure)
 	case *api.Request_Wait:
 		return c.wait(verb.Wait)
+	case *api.Request_History:
+		return c.history(verb.History)
+	case *api.Request_Site:
+		return c.site(verb.Site)
+	case *api.Request_Stream:
+		return c.locate(verb.Stream)
 	}
 	view, err := c.view()
 	if err != nil {

@@ -38,6 +38,10 @@ type Options struct {
 	Authority *trust.Authority
 	// Owner is an administrator whatever the configuration says, as root is.
 	Owner string
+	// RunHooks allows the programs that the configuration names to be run.
+	RunHooks bool
+	// ConfDir, ServerDir and ShareDir are LSF_ENVDIR, LSF_SERVERDIR and LSB_SHAREDIR.
+	ConfDir, ServerDir, ShareDir string
 	// ReadConfig reads the configuration files.
 	ReadConfig func() ([]config.File, error)
 	// Leading is called when the controller begins to lead, and what it returns is closed when it stops.

@@ -24,6 +24,8 @@ type manifest struct {
 	Slots int `json:"slots"`
 	// Imported says that the hosts are a site's, played by this machine.
 	Imported bool `json:"imported"`
+	// Hooks lets the programs that an imported configuration names run.
+	Hooks bool `json:"hooks"`
 	// Throwaway says that the cluster ends with the process that holds ownerLock.
 	Throwaway bool   `json:"throwaway"`
 	Host      string `json:"host"`

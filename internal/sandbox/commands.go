@@ -99,7 +99,7 @@ func (w *wishes) parse(flags *flag.FlagSet, args []string, operands int) error {
 	flags.StringVar(&w.conf, "conf", "", "use a copy of the LSF configuration in `DIR`, with an agent for each of its hosts")
 	flags.IntVar(&w.slots, "slots", 0, "give `N` job slots to each host that would have one for each CPU")
 	flags.IntVar(&w.controllers, "controllers", 0, "run `N` controllers: 1, 3 or 5")
-	hooks := flags.Bool("hooks", false, "not supported yet: run the programs that the configuration names")
+	flags.BoolVar(&w.hooks, "hooks", false, "run the programs that --conf's files name: pre- and post-exec, starters, job controls, mail")
 	cloud := flags.Bool("cloud", false, "not supported yet: call the clouds that the configuration names")
 	var refused error
 	if err := parse(flags, args, operands); err != nil {
@@ -107,8 +107,6 @@ func (w *wishes) parse(flags *flag.FlagSet, args []string, operands int) error {
 	}
 	flags.Visit(func(f *flag.Flag) {
 		switch {
-		case *hooks:
-			refused = errors.New("--hooks is not supported yet: no elim, pre-exec, mail program or plug-in is ever run")
 		case *cloud:
 			refused = errors.New("--cloud is not supported yet: there is no resource connector")
 		case f.Name == "conf" && w.conf == "":

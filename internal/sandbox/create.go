@@ -27,6 +27,7 @@ type wishes struct {
 	conf        string
 	slots       int
 	controllers int
+	hooks       bool
 }
 
 // claim makes the directory of a new cluster. It refuses one that holds anything but an earlier attempt.
@@ -51,6 +52,7 @@ func (c *cluster) create(w wishes) error {
 		return err
 	}
 	c.Host, _, _ = strings.Cut(machine, ".")
+	c.Hooks = w.hooks
 	c.Owner, c.Controllers, c.Slots, c.Imported = owner, cmp.Or(w.controllers, 1), w.slots, w.conf != ""
 	for _, dir := range []string{c.binDir(), c.serverDir(), c.path("log"), c.path("work")} {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
@@ -70,6 +72,9 @@ func (c *cluster) create(w wishes) error {
 func (c *cluster) amend(w wishes) (changed bool, err error) {
 	if w.controllers != 0 && w.controllers != c.Controllers {
 		return false, fmt.Errorf("the cluster in %s has %d controllers, and their number cannot change", c.dir, c.Controllers)
+	}
+	if w.hooks && c.Imported && !c.Hooks {
+		return false, fmt.Errorf("the cluster in %s was made without --hooks: use another --dir", c.dir)
 	}
 	if w.conf != "" && !c.Imported {
 		return false, fmt.Errorf("the cluster in %s was made without --conf: edit %s, or use another --dir", c.dir, c.confDir())

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"basalt/internal/lsf"
@@ -22,6 +23,7 @@ type Config struct {
 	Hosts          []*Host // in the order of lsf.cluster; a host's Index is its place here
 	Pools          []*Pool
 	Queues         []*Queue // by falling priority, then as written
+	Applications   []*Application
 
 	hostsByName  map[string]*Host // in lower case
 	hostsByShort map[string]*Host // by the part before the first dot; nil if several share it
@@ -61,6 +63,31 @@ type Params struct {
 	CleanPeriod        time.Duration
 	TerminateInterval  time.Duration
 	SpoolDir           string
+
+	DefaultApplication    string
+	DefaultJobGroup       string
+	DefaultUserGroup      string
+	DefaultCwd            string // DEFAULT_JOB_CWD
+	DefaultOutputDir      string // DEFAULT_JOB_OUTDIR
+	MaxUserPriority       int    // zero refuses -sp
+	ModifyRunningJobs     bool   // LSB_MOD_ALL_JOBS
+	UserMayResume         bool   // ENABLE_USER_RESUME
+	MaxRequeues           int    // for queues and profiles that do not say; zero is no limit
+	MaxPreExecTries       int    // likewise
+	ExitAfterPreExecTries bool
+	PreExecTimeout        time.Duration // JOB_PREPROC_TIMEOUT
+	PostExecTimeout       time.Duration // JOB_POSTPROC_TIMEOUT
+	MailProgram           string        // LSB_MAILPROG, else /usr/lib/sendmail
+	MailTo                string        // LSB_MAILTO, else !U
+	MailReports           bool          // LSB_JOB_REPORT_MAIL is not N
+	MailSizeLimit         lsf.Bytes
+	TmpdirVariable        string        // what LSB_SET_TMPDIR asks for: TMPDIR for y
+	Tmpdir                string        // LSF_TMPDIR, else /tmp
+	HistoryRetention      time.Duration // HISTORY_DAYS in lsb.params
+	HistorySize           lsf.Bytes     // HISTORY_SIZE
+	AccountingSize        lsf.Bytes     // ACCT_ARCHIVE_SIZE
+	AccountingAge         time.Duration // ACCT_ARCHIVE_AGE
+	AccountingFiles       int           // MAX_ACCT_ARCHIVE_FILE
 }
 
 // Model is a row of lsf.shared's HostModel section.
@@ -145,24 +172,74 @@ const (
 	InteractiveOnly
 )
 
-// Queue is a section of lsb.queues.
-type Queue struct {
-	Name            string
-	Description     string
-	Priority        int
-	Nice            int
-	Hosts           HostChoice
-	HostWords       []string // as bqueues -l shows them, a group ending in "/"; empty is all
-	Users           Users
-	Administrators  Users
+// Rules are what a queue and an application profile can both say about a job.
+type Rules struct {
 	RunLimit        Range[lsf.RunTime]
 	MemoryLimit     Range[lsf.Bytes]
+	CPULimit        Range[lsf.RunTime]
+	SwapLimit       Range[lsf.Bytes]
+	StackLimit      Range[lsf.Bytes]
+	DataLimit       Range[lsf.Bytes]
+	FileLimit       Range[lsf.Bytes]
+	CoreLimit       *lsf.Bytes // nil is none, as zero is a limit
+	ProcessLimit    Range[int]
+	ThreadLimit     Range[int]
 	Tasks           TaskLimit
-	HostSpec        string              // DEFAULT_HOST_SPEC
 	Requirement     *resreq.Requirement // nil if it has none
 	RequirementText string
-	Exclusive       bool
-	Rerunnable      bool
-	Interactivity   Interactivity
-	ClosedBecause   string // a restriction on it that Basalt cannot honour
+
+	PreExec, PostExec, Starter string
+	Suspend, Resume, Terminate JobControl
+	RequeueCodes               string // REQUEUE_EXIT_VALUES, which lsf.ParseRequeueCodes reads
+	MaxRequeues                int    // zero is no limit
+	MaxPreExecTries            int    // LOCAL_MAX_PREEXEC_RETRY or MAX_PREEXEC_RETRY; zero is no limit
+	ExitAfterPreExecTries      bool   // LOCAL_MAX_PREEXEC_RETRY_ACTION=EXIT, where the default suspends
+	WarningSignal              lsf.Signal
+	WarningTime                time.Duration
+
+	ClosedBecause string // a restriction that Basalt cannot honour
+}
+
+// JobControl is a signal or a shell command. The zero value is the default action.
+type JobControl struct {
+	Signal  lsf.Signal
+	Command string
+}
+
+// Queue is a section of lsb.queues.
+type Queue struct {
+	Rules
+	Name           string
+	Description    string
+	Priority       int
+	Nice           int
+	Hosts          HostChoice
+	HostWords      []string // as bqueues -l shows them, a group ending in "/"; empty is all
+	Users          Users
+	Administrators Users
+	HostSpec       string // DEFAULT_HOST_SPEC
+	Exclusive      bool
+	Rerunnable     bool
+	IgnoreDeadline bool
+	Interactivity  Interactivity
+}
+
+// Application is a section of lsb.applications. Its limits have only a Max.
+type Application struct {
+	Rules
+	Name        string
+	Description string
+	Estimate    lsf.RunTime // RUNTIME
+	Rerunnable  *bool       // nil leaves it to the queue
+	Cwd         string      // JOB_CWD
+	Variables   []string    // ENV_VARS, as NAME=value
+}
+
+// Application finds a profile.
+func (c *Config) Application(name string) (*Application, bool) {
+	i := slices.IndexFunc(c.Applications, func(a *Application) bool { return a.Name == name })
+	if i < 0 {
+		return nil, false
+	}
+	return c.Applications[i], true
 }

@@ -69,7 +69,7 @@ func (l *loader) addQueue(name string) *Queue {
 		Priority: 1,
 		Hosts:    l.everyHost,
 		Users:    Users{everyone: true},
-		Tasks:    TaskLimit{Min: 1, Default: 1},
+		Rules:    Rules{Tasks: TaskLimit{Min: 1, Default: 1}},
 	}
 	l.Queues = append(l.Queues, queue)
 	l.queuesByName[name] = queue

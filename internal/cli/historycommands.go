@@ -1,0 +1,4 @@
+package cli
+
+// historyCommands look back.
+var historyCommands = [...]entry{}

@@ -1,0 +1,4 @@
+package cli
+
+// streamCommands reach a job's host.
+var streamCommands = [...]entry{}

@@ -1,0 +1,4 @@
+package lsf
+
+// Signal is a signal's number on Linux. Zero is none.
+type Signal int32
