@@ -82,7 +82,7 @@ func replay(transcript *strings.Builder, args []string) {
 }
 
 func create(name string) command {
-	for _, entry := range &commands {
+	for _, entry := range commands() {
 		if entry.name == name {
 			return entry.create()
 		}
