@@ -2,10 +2,9 @@ package jobview
 
 import (
 	"bufio"
-	"strconv"
 
 	"basalt/api"
-	"basalt/internal/cli/jsontext"
+	shared "basalt/internal/cli/fields"
 )
 
 // JSON is the document of bjobs -json. Every value in it is a string, and a job that is not found is a record.
@@ -19,7 +18,6 @@ type document struct {
 	style   *Style
 	format  Format
 	records []*api.JobRecord
-	objects int // written so far
 }
 
 func (d *document) Add(record *api.JobRecord) { d.records = append(d.records, record) }
@@ -28,8 +26,7 @@ func (d *document) Restart() { d.records = nil }
 
 func (d *document) Finish() Tally {
 	tally := d.tally()
-	total := strconv.Itoa(tally.Rows + len(tally.NotFound))
-	_, _ = d.out.WriteString("{\n  \"COMMAND\":\"bjobs\",\n  \"JOBS\":" + total + ",\n  \"RECORDS\":[")
+	records := shared.StartDocument(d.out, "bjobs", "JOBS", tally.Rows+len(tally.NotFound))
 	keys, values := make([]string, len(d.format.items)), make([]string, len(d.format.items))
 	for i, item := range d.format.items {
 		keys[i] = item.field.heading()
@@ -37,16 +34,16 @@ func (d *document) Finish() Tally {
 	for _, record := range d.records {
 		if record.NotFound != nil {
 			job := RefText(record.NotFound)
-			d.writeObject([]string{"JOBID", "ERROR"}, []string{job, NotFound(job)})
+			records.Add([]string{"JOBID", "ERROR"}, []string{job, NotFound(job)})
 		}
 		for r := range rows(d.style, record) {
 			for i, item := range d.format.items {
 				values[i] = item.value(r)
 			}
-			d.writeObject(keys, values)
+			records.Add(keys, values)
 		}
 	}
-	_, _ = d.out.WriteString("\n  ]\n}\n")
+	records.End()
 	return tally
 }
 
@@ -60,20 +57,4 @@ func (d *document) tally() (tally Tally) {
 		}
 	}
 	return tally
-}
-
-func (d *document) writeObject(keys, values []string) {
-	text := d.out.AvailableBuffer()
-	if d.objects++; d.objects > 1 {
-		text = append(text, ',')
-	}
-	text = append(text, "\n    {"...)
-	for i, key := range keys {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = jsontext.AppendString(append(text, "\n      "...), key)
-		text = jsontext.AppendString(append(text, ':'), values[i])
-	}
-	_, _ = d.out.Write(append(text, "\n    }"...))
 }
