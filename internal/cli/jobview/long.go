@@ -28,13 +28,9 @@ type longReport struct {
 
 func (l longReport) write() {
 	l.Line()
-	l.Wrapped(l.identity())
-	l.Event(l.time(l.job.SubmitTime), l.submission())
-	spec := l.job.Spec
-	l.Limits("", layout.Limits{}.
-		Time("RUNTIME", spec.GetEstimate().GetSeconds(), spec.GetEstimate().GetHostSpec()).
-		Time("RUNLIMIT", l.job.RunLimitSeconds, spec.GetRunLimit().GetHostSpec()).
-		Memory(lsf.Bytes(l.job.MemoryLimitBytes)))
+	l.Wrapped(Identity(l.job, l.index, l.record.Command, l.element.State))
+	l.Event(l.time(l.job.SubmitTime), submission(l.job, "", l.whereabouts().GetHome(), l.style, l.path)+";")
+	l.Limits("", Limits(l.job))
 	if run := l.element.Run; run != nil {
 		l.Event(l.time(run.StartTime), l.start())
 	}
@@ -51,95 +47,8 @@ func (l longReport) write() {
 	l.writeRequirements()
 }
 
-// clauses are the parts of a sentence such as "User <ann>, Queue <normal>".
-type clauses []string
-
-// add leaves out a clause that has no value.
-func (c *clauses) add(label, value string) { c.addIf(value != "", label+" <"+value+">") }
-
-func (c *clauses) addIf(wanted bool, clause string) {
-	if wanted {
-		*c = append(*c, clause)
-	}
-}
-
-func (c clauses) String() string { return strings.Join(c, ", ") }
-
-func (r *row) identity() string {
-	var c clauses
-	c.add("Job", r.indexed(r.id()))
-	c.addIf(r.job.Spec.GetName() != "", "Job Name <"+r.name()+">")
-	c.add("User", r.job.User)
-	c.add("Project", r.job.Project)
-	c.add("Status", r.element.State.String())
-	c.add("Queue", r.job.Queue)
-	c.add("Command", r.record.Command)
-	return c.String()
-}
-
-func (r *row) submission() string {
-	spec := r.job.Spec
-	c := clauses{"Submitted from host <" + r.job.FromHost + ">"}
-	if spec.GetHold() {
-		c[0] += " with hold"
-	}
-	c.add("CWD", r.submitDir())
-	c.add("Specified CWD", r.path(spec.GetCwd()))
-	c.add("Input File", r.path(spec.GetStdin()))
-	c.add(fileLabel("Output File", spec.GetStdout()), r.path(spec.GetStdout().GetPath()))
-	c.add(fileLabel("Error File", spec.GetStderr()), r.path(spec.GetStderr().GetPath()))
-	c.addIf(spec.GetExclusive(), "Exclusive Execution")
-	c.addIf(r.job.Rerunnable, "Re-runnable")
-	c.addIf(r.job.MaxTasks > 1, r.taskRequest())
-	c.add("Requested Resources", r.requirement())
-	c.add("Dependency Condition", spec.GetDependency())
-	c.add("Specified Hosts", strings.Join(spec.GetHosts(), ">, <"))
-	c.addIf(spec.GetBeginTime() != 0, "Not to start before <"+r.time(spec.GetBeginTime()).Format(time.ANSIC)+">")
-	return c.String() + ";"
-}
-
-func fileLabel(label string, file *api.OutputFile) string {
-	if file.GetOverwrite() {
-		return label + " (overwrite)"
-	}
-	return label
-}
-
-// submitDir writes the owner's home as $HOME. Until the job starts, only the caller's own home is known.
-func (r *row) submitDir() string {
-	dir, home := r.job.Spec.GetSubmitDir(), r.whereabouts().GetHome()
-	if home == "" && r.job.User == r.style.User {
-		home = r.style.Home
-	}
-	if rest, under := strings.CutPrefix(dir, home); under && len(home) > 1 && (rest == "" || rest[0] == '/') {
-		return "$HOME" + rest
-	}
-	return dir
-}
-
-func (r *row) taskRequest() string {
-	tasks := count(r.job.MaxTasks)
-	if r.job.MinTasks != r.job.MaxTasks {
-		tasks = count(r.job.MinTasks) + "-" + tasks
-	}
-	if r.style.TaskWording {
-		return tasks + " Task(s)"
-	}
-	return tasks + " Processors Requested"
-}
-
 func (r *row) start() string {
-	var c clauses
-	hosts := strings.Join(r.hosts(), "> <")
-	switch tasks := r.element.Run.Tasks(); {
-	case r.style.TaskWording:
-		c.add("Started "+count(tasks)+" Task(s) on Host(s)", hosts)
-		c.add("Allocated "+count(r.slots())+" Slot(s) on Host(s)", strings.Join(r.slotHosts(), "> <"))
-	case tasks > 1:
-		c.add("Started on "+count(tasks)+" Hosts/Processors", hosts)
-	default:
-		c.add("Started on", hosts)
-	}
+	c := clauses{Placement("Started", "on", r.element.Run, r.style)}
 	c.add("Execution Home", r.whereabouts().GetHome())
 	c.add("Execution CWD", r.whereabouts().GetCwd())
 	return c.String() + ";"

@@ -81,13 +81,7 @@ func (r *row) hosts() []string { return r.element.Run.TaskHosts(r.style.ShortHos
 
 func (r *row) slotHosts() []string { return r.element.Run.SlotHosts(r.style.ShortHosts) }
 
-func (r *row) slots() uint32 {
-	var slots uint32
-	for _, share := range r.element.Run.GetShares() {
-		slots += share.Slots
-	}
-	return slots
-}
+func (r *row) slots() uint32 { return slots(r.element.Run) }
 
 func (r *row) usage() *api.Usage {
 	if usage := r.element.Outcome.GetUsage(); usage != nil {
@@ -131,8 +125,6 @@ func (r *row) date(millis int64) string {
 	}
 	return r.time(millis).Format("Jan _2 15:04")
 }
-
-func (r *row) requirement() string { return strings.Join(r.job.Spec.GetRequirements(), " ") }
 
 // reasonText is a reason with its hosts, by name or as a count.
 func reasonText(reason *api.Reason, named bool) string {

@@ -44,7 +44,7 @@ func TestWrappingCanBeUndone(t *testing.T) {
 		text := strings.Repeat("é ", 110)
 		text, _ = splitAt(text, length)
 		var written strings.Builder
-		report := Report{bufio.NewWriter(&written)}
+		report := Report{Out: bufio.NewWriter(&written)}
 		report.Wrapped(text)
 		report.Out.Flush()
 		lines := strings.Split(written.String(), "\n")

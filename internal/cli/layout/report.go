@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"basalt/api"
 	"basalt/internal/lsf"
 )
 
@@ -17,7 +18,11 @@ const (
 )
 
 // Report writes the long form of a job, queue or host. Write errors stay in the bufio.Writer until it is flushed.
-type Report struct{ Out *bufio.Writer }
+type Report struct {
+	Out *bufio.Writer
+	// Unwrapped is -UF: a line is as long as its text.
+	Unwrapped bool
+}
 
 // Line writes its parts as one line.
 func (r Report) Line(parts ...string) {
@@ -38,6 +43,10 @@ func (r Report) Rule() { r.Line(strings.Repeat("-", lineWidth-1)) }
 
 // Wrapped cuts a line hard, even inside a word. Programs undo that by deleting each newline and Indent.
 func (r Report) Wrapped(text string) {
+	if r.Unwrapped {
+		r.Line(text)
+		return
+	}
 	line, rest := splitAt(Harmless(text), lineWidth)
 	r.Line(line)
 	for rest != "" {
@@ -78,11 +87,38 @@ func (l Limits) Time(name string, seconds int64, hostSpec string) Limits {
 }
 
 // Memory adds a memory limit.
-func (l Limits) Memory(limit lsf.Bytes) Limits {
-	if limit == 0 {
+func (l Limits) Memory(limit lsf.Bytes) Limits { return l.Resources(nil, limit) }
+
+// Resources adds the limits on memory and on processes, which LSF puts side by side.
+func (l Limits) Resources(limits *api.Limits, memory lsf.Bytes) Limits {
+	var all Limit
+	add := func(set bool, name, value string) {
+		if set {
+			all.heading += " " + name
+			all.value += fmt.Sprintf("%*s", len(name)+1, value)
+		}
+	}
+	size := func(name string, bytes int64) { add(bytes > 0, name, limitText(bytes)) }
+	size("FILELIMIT", limits.GetFileBytes())
+	size("DATALIMIT", limits.GetDataBytes())
+	size("STACKLIMIT", limits.GetStackBytes())
+	add(limits != nil && limits.CoreBytes != nil, "CORELIMIT", limitText(limits.GetCoreBytes()))
+	size("MEMLIMIT", int64(memory))
+	size("SWAPLIMIT", limits.GetSwapBytes())
+	add(limits.GetProcesses() > 0, "PROCESSLIMIT", fmt.Sprint(limits.GetProcesses()))
+	add(limits.GetThreads() > 0, "THREADLIMIT", fmt.Sprint(limits.GetThreads()))
+	if all.heading == "" {
 		return l
 	}
-	return append(l, Limit{" MEMLIMIT", fmt.Sprintf("%9s ", LimitSize(limit))})
+	return append(l, Limit{all.heading, all.value + " "})
+}
+
+// limitText keeps a small limit from being shown as none.
+func limitText(bytes int64) string {
+	if bytes > 0 && bytes < int64(lsf.MB) {
+		return strconv.FormatInt(max(bytes>>10, 1), 10) + " K"
+	}
+	return LimitSize(lsf.Bytes(bytes))
 }
 
 // Tasks adds a queue's TASKLIMIT, in the shortest form that lsb.queues has for it.
