@@ -45,7 +45,8 @@ type machine struct {
 
 type keeper struct {
 	machine
-	runs sync.WaitGroup
+	runs     sync.WaitGroup
+	consoles consoles
 	// quiet is signalled when a connection or a run ends.
 	quiet chan struct{}
 
@@ -81,6 +82,11 @@ func Serve(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	stopStreams, err := k.serveStreams(dir)
+	if err != nil {
+		return errors.Join(err, k.close())
+	}
+	defer stopStreams()
 	listener, err := listen(SocketPath(dir))
 	if err != nil {
 		return errors.Join(err, k.close())
@@ -184,7 +190,7 @@ func (k *keeper) keepHouse(ctx context.Context) {
 		case <-ctx.Done():
 		}
 		k.mu.Lock()
-		k.closing = ctx.Err() != nil || !k.expecting && len(k.connections) == 0 && len(k.live) == 0
+		k.closing = ctx.Err() != nil || !k.expecting && len(k.connections) == 0 && len(k.live) == 0 && k.consoles.empty()
 		closing := k.closing
 		k.mu.Unlock()
 		if closing {

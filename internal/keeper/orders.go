@@ -97,6 +97,7 @@ func (k *keeper) finish(r *run, ended *api.RunEnded) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	delete(k.live, r.key)
+	r.console.end()
 	if r.unwanted {
 		k.ledger.forget(r.key)
 	} else {

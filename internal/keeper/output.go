@@ -77,6 +77,10 @@ func asksForDirectOutput(environment []byte) bool {
 
 func (s *setup) planStream(file *api.OutputFile, suffix string) *stream {
 	name := s.expandFile(file.GetPath())
+	if name == "" && s.console != nil {
+		// The console takes it, so there is no file to make or deliver.
+		name = os.DevNull
+	}
 	if name == "" {
 		return &stream{suffix: suffix}
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -30,6 +31,10 @@ type run struct {
 	inbox  inbox
 	// unwanted is set, under the keeper's lock, when the run is forgotten before it ends.
 	unwanted bool
+	// console is nil unless the job is interactive, and its methods allow for that.
+	console *console
+	// peekable is the output, once other goroutines may read its user and paths.
+	peekable atomic.Pointer[output]
 
 	fate
 	// session has no leader until the shell starts.
@@ -40,7 +45,9 @@ type run struct {
 }
 
 func newRun(k *keeper, key runKey, launch *api.Launch) *run {
-	return &run{keeper: k, key: key, launch: launch, inbox: inbox{ready: make(chan struct{}, 1)}}
+	r := &run{keeper: k, key: key, launch: launch, inbox: inbox{ready: make(chan struct{}, 1)}}
+	r.console = k.consoles.open(r)
+	return r
 }
 
 func (r *run) execute() *api.RunEnded {
@@ -53,6 +60,7 @@ func (r *run) execute() *api.RunEnded {
 	}
 	defer setup.releaseFiles()
 	r.output, r.remarks = setup.output, setup.remarks
+	r.peekable.Store(r.output)
 	r.whereabouts = &api.Whereabouts{Home: setup.user.account.Home, Cwd: setup.cwd, SpooledOutput: setup.output.spooledPath()}
 	ended, err := r.start(setup)
 	closed := setup.closeInBackground()
@@ -71,6 +79,7 @@ func (r *run) execute() *api.RunEnded {
 		r.awaitLeftovers(shell)
 	}
 	r.removeNotes()
+	r.console.drain()
 	outcome := r.outcome(shell)
 	r.awaitDelivery(outcome, closed)
 	return &api.RunEnded{Run: uint64(r.key.id), Outcome: outcome}
@@ -80,7 +89,7 @@ var errKilledBeforeStart = errors.New("the job was killed before it started")
 
 // awaitSetup returns once the shell may start, or never will. A run that is suspended waits here.
 func (r *run) awaitSetup() (*setup, error) {
-	s := &setup{machine: &r.keeper.machine, launch: r.launch, host: r.key.host}
+	s := &setup{machine: &r.keeper.machine, launch: r.launch, host: r.key.host, console: r.console}
 	if r.takeControls(); r.stage != running {
 		return nil, errKilledBeforeStart
 	}
@@ -129,11 +138,16 @@ func (r *run) start(s *setup) (<-chan exit, error) {
 	if s.stdinErr != nil {
 		return nil, s.stdinErr
 	}
-	leader, ended, err := r.keeper.reaper.start(s.jobFile.path, s.attributes(), int(r.launch.Nice))
+	attributes := s.attributes()
+	if err := r.console.connect(attributes); err != nil {
+		return nil, err
+	}
+	leader, ended, err := r.keeper.reaper.start(s.jobFile.path, attributes, int(r.launch.Nice))
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", shellPath, err)
 	}
 	r.session = session{leader: leader, census: &r.keeper.census}
+	r.console.started(r)
 	r.keeper.started(r.key, &api.JournalShell{
 		Pid: int32(leader), StartedByTicks: uint64(ticksSinceBoot()), Whereabouts: r.whereabouts,
 	})

@@ -24,6 +24,7 @@ type setup struct {
 	machine   *machine
 	launch    *api.Launch
 	host      hostName
+	console   *console
 	cancelled atomic.Bool
 
 	user                      user
@@ -40,6 +41,9 @@ type setup struct {
 // prepare may hang in the user's directories. It leaves nothing behind if it fails.
 func (s *setup) prepare() (err error) {
 	if s.user, err = newUser(s.launch); err != nil {
+		return err
+	}
+	if err = s.console.awaitSubmitter(s.user); err != nil {
 		return err
 	}
 	if err = s.writeJobFiles(); err == nil {
