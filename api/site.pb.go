@@ -57,6 +57,148 @@ func (x HostRecord_Status) String() string {
 	return strconv.Itoa(int(x))
 }
 
+type SiteRequest_Topic int32
+
+const (
+	SiteRequest_NO_TOPIC            SiteRequest_Topic = 0
+	SiteRequest_USERS               SiteRequest_Topic = 1
+	SiteRequest_USER_GROUPS         SiteRequest_Topic = 2
+	SiteRequest_HOST_GROUPS         SiteRequest_Topic = 3
+	SiteRequest_APPLICATIONS        SiteRequest_Topic = 4
+	SiteRequest_PARAMETERS          SiteRequest_Topic = 5
+	SiteRequest_CONTROLLER_SETTINGS SiteRequest_Topic = 6
+	SiteRequest_HOST_SETTINGS       SiteRequest_Topic = 7
+	SiteRequest_CATALOG             SiteRequest_Topic = 8
+	SiteRequest_POOLS               SiteRequest_Topic = 9
+	SiteRequest_STATUS              SiteRequest_Topic = 10
+)
+
+// Enum value maps for SiteRequest_Topic.
+var (
+	SiteRequest_Topic_name = map[int32]string{
+		0:  "NO_TOPIC",
+		1:  "USERS",
+		2:  "USER_GROUPS",
+		3:  "HOST_GROUPS",
+		4:  "APPLICATIONS",
+		5:  "PARAMETERS",
+		6:  "CONTROLLER_SETTINGS",
+		7:  "HOST_SETTINGS",
+		8:  "CATALOG",
+		9:  "POOLS",
+		10: "STATUS",
+	}
+	SiteRequest_Topic_value = map[string]int32{
+		"NO_TOPIC":            0,
+		"USERS":               1,
+		"USER_GROUPS":         2,
+		"HOST_GROUPS":         3,
+		"APPLICATIONS":        4,
+		"PARAMETERS":          5,
+		"CONTROLLER_SETTINGS": 6,
+		"HOST_SETTINGS":       7,
+		"CATALOG":             8,
+		"POOLS":               9,
+		"STATUS":              10,
+	}
+)
+
+func (x SiteRequest_Topic) Enum() *SiteRequest_Topic {
+	p := new(SiteRequest_Topic)
+	*p = x
+	return p
+}
+
+func (x SiteRequest_Topic) String() string {
+	name, valid := SiteRequest_Topic_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
+type AdminOrder_Action int32
+
+const (
+	AdminOrder_NO_ACTION         AdminOrder_Action = 0
+	AdminOrder_RESTRICT          AdminOrder_Action = 1
+	AdminOrder_LIFT              AdminOrder_Action = 2
+	AdminOrder_RESTART_HOSTS     AdminOrder_Action = 3
+	AdminOrder_ADD_TO_GROUP      AdminOrder_Action = 4
+	AdminOrder_REMOVE_FROM_GROUP AdminOrder_Action = 5
+)
+
+// Enum value maps for AdminOrder_Action.
+var (
+	AdminOrder_Action_name = map[int32]string{
+		0: "NO_ACTION",
+		1: "RESTRICT",
+		2: "LIFT",
+		3: "RESTART_HOSTS",
+		4: "ADD_TO_GROUP",
+		5: "REMOVE_FROM_GROUP",
+	}
+	AdminOrder_Action_value = map[string]int32{
+		"NO_ACTION":         0,
+		"RESTRICT":          1,
+		"LIFT":              2,
+		"RESTART_HOSTS":     3,
+		"ADD_TO_GROUP":      4,
+		"REMOVE_FROM_GROUP": 5,
+	}
+)
+
+func (x AdminOrder_Action) Enum() *AdminOrder_Action {
+	p := new(AdminOrder_Action)
+	*p = x
+	return p
+}
+
+func (x AdminOrder_Action) String() string {
+	name, valid := AdminOrder_Action_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
+// The names are the ones that lsinfo prints.
+type CatalogRecord_Resource_Kind int32
+
+const (
+	CatalogRecord_Resource_Boolean CatalogRecord_Resource_Kind = 0
+	CatalogRecord_Resource_Numeric CatalogRecord_Resource_Kind = 1
+	CatalogRecord_Resource_String  CatalogRecord_Resource_Kind = 2
+)
+
+// Enum value maps for CatalogRecord_Resource_Kind.
+var (
+	CatalogRecord_Resource_Kind_name = map[int32]string{
+		0: "Boolean",
+		1: "Numeric",
+		2: "String",
+	}
+	CatalogRecord_Resource_Kind_value = map[string]int32{
+		"Boolean": 0,
+		"Numeric": 1,
+		"String":  2,
+	}
+)
+
+func (x CatalogRecord_Resource_Kind) Enum() *CatalogRecord_Resource_Kind {
+	p := new(CatalogRecord_Resource_Kind)
+	*p = x
+	return p
+}
+
+func (x CatalogRecord_Resource_Kind) String() string {
+	name, valid := CatalogRecord_Resource_Kind_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
 type QueueQuery struct {
 	unknownFields []byte
 	Names         []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
@@ -64,6 +206,8 @@ type QueueQuery struct {
 	User string `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
 	// Only queues that use this host or host group.
 	Host string `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
+	// -alloc: what has started is counted in slots.
+	Slots bool `protobuf:"varint,4,opt,name=slots,proto3" json:"slots,omitempty"`
 }
 
 func (x *QueueQuery) Reset() {
@@ -93,6 +237,13 @@ func (x *QueueQuery) GetHost() string {
 	return ""
 }
 
+func (x *QueueQuery) GetSlots() bool {
+	if x != nil {
+		return x.Slots
+	}
+	return false
+}
+
 type QueueRecord struct {
 	unknownFields []byte
 	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -112,17 +263,21 @@ type QueueRecord struct {
 	Administrators []string `protobuf:"bytes,11,rep,name=administrators,proto3" json:"administrators,omitempty"`
 	Requirement    string   `protobuf:"bytes,12,opt,name=requirement,proto3" json:"requirement,omitempty"`
 	// Zero is no limit.
-	DefaultRunLimitSeconds  int64  `protobuf:"varint,13,opt,name=default_run_limit_seconds,json=defaultRunLimitSeconds,proto3" json:"defaultRunLimitSeconds,omitempty"`
-	MaxRunLimitSeconds      int64  `protobuf:"varint,14,opt,name=max_run_limit_seconds,json=maxRunLimitSeconds,proto3" json:"maxRunLimitSeconds,omitempty"`
-	DefaultMemoryLimitBytes int64  `protobuf:"varint,15,opt,name=default_memory_limit_bytes,json=defaultMemoryLimitBytes,proto3" json:"defaultMemoryLimitBytes,omitempty"`
-	MaxMemoryLimitBytes     int64  `protobuf:"varint,16,opt,name=max_memory_limit_bytes,json=maxMemoryLimitBytes,proto3" json:"maxMemoryLimitBytes,omitempty"`
-	MinTasks                uint32 `protobuf:"varint,17,opt,name=min_tasks,json=minTasks,proto3" json:"minTasks,omitempty"`
-	DefaultTasks            uint32 `protobuf:"varint,18,opt,name=default_tasks,json=defaultTasks,proto3" json:"defaultTasks,omitempty"`
-	MaxTasks                uint32 `protobuf:"varint,19,opt,name=max_tasks,json=maxTasks,proto3" json:"maxTasks,omitempty"`
-	Exclusive               bool   `protobuf:"varint,20,opt,name=exclusive,proto3" json:"exclusive,omitempty"`
-	Rerunnable              bool   `protobuf:"varint,21,opt,name=rerunnable,proto3" json:"rerunnable,omitempty"`
-	NoInteractive           bool   `protobuf:"varint,22,opt,name=no_interactive,json=noInteractive,proto3" json:"noInteractive,omitempty"`
-	OnlyInteractive         bool   `protobuf:"varint,23,opt,name=only_interactive,json=onlyInteractive,proto3" json:"onlyInteractive,omitempty"`
+	DefaultRunLimitSeconds  int64        `protobuf:"varint,13,opt,name=default_run_limit_seconds,json=defaultRunLimitSeconds,proto3" json:"defaultRunLimitSeconds,omitempty"`
+	MaxRunLimitSeconds      int64        `protobuf:"varint,14,opt,name=max_run_limit_seconds,json=maxRunLimitSeconds,proto3" json:"maxRunLimitSeconds,omitempty"`
+	DefaultMemoryLimitBytes int64        `protobuf:"varint,15,opt,name=default_memory_limit_bytes,json=defaultMemoryLimitBytes,proto3" json:"defaultMemoryLimitBytes,omitempty"`
+	MaxMemoryLimitBytes     int64        `protobuf:"varint,16,opt,name=max_memory_limit_bytes,json=maxMemoryLimitBytes,proto3" json:"maxMemoryLimitBytes,omitempty"`
+	MinTasks                uint32       `protobuf:"varint,17,opt,name=min_tasks,json=minTasks,proto3" json:"minTasks,omitempty"`
+	DefaultTasks            uint32       `protobuf:"varint,18,opt,name=default_tasks,json=defaultTasks,proto3" json:"defaultTasks,omitempty"`
+	MaxTasks                uint32       `protobuf:"varint,19,opt,name=max_tasks,json=maxTasks,proto3" json:"maxTasks,omitempty"`
+	Exclusive               bool         `protobuf:"varint,20,opt,name=exclusive,proto3" json:"exclusive,omitempty"`
+	Rerunnable              bool         `protobuf:"varint,21,opt,name=rerunnable,proto3" json:"rerunnable,omitempty"`
+	NoInteractive           bool         `protobuf:"varint,22,opt,name=no_interactive,json=noInteractive,proto3" json:"noInteractive,omitempty"`
+	OnlyInteractive         bool         `protobuf:"varint,23,opt,name=only_interactive,json=onlyInteractive,proto3" json:"onlyInteractive,omitempty"`
+	Rules                   *RulesRecord `protobuf:"bytes,24,opt,name=rules,proto3" json:"rules,omitempty"`
+	// Unset unless an administrator has closed it, or made it inactive.
+	Closed   *Restriction `protobuf:"bytes,25,opt,name=closed,proto3" json:"closed,omitempty"`
+	Inactive *Restriction `protobuf:"bytes,26,opt,name=inactive,proto3" json:"inactive,omitempty"`
 }
 
 func (x *QueueRecord) Reset() {
@@ -292,12 +447,234 @@ func (x *QueueRecord) GetOnlyInteractive() bool {
 	return false
 }
 
+func (x *QueueRecord) GetRules() *RulesRecord {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *QueueRecord) GetClosed() *Restriction {
+	if x != nil {
+		return x.Closed
+	}
+	return nil
+}
+
+func (x *QueueRecord) GetInactive() *Restriction {
+	if x != nil {
+		return x.Inactive
+	}
+	return nil
+}
+
+// What a queue and an application profile can both say about a job. Zero and empty are none.
+type RulesRecord struct {
+	unknownFields []byte
+	Defaults      *LimitsRecord `protobuf:"bytes,1,opt,name=defaults,proto3" json:"defaults,omitempty"`
+	Maxima        *LimitsRecord `protobuf:"bytes,2,opt,name=maxima,proto3" json:"maxima,omitempty"`
+	MinTasks      uint32        `protobuf:"varint,3,opt,name=min_tasks,json=minTasks,proto3" json:"minTasks,omitempty"`
+	DefaultTasks  uint32        `protobuf:"varint,4,opt,name=default_tasks,json=defaultTasks,proto3" json:"defaultTasks,omitempty"`
+	MaxTasks      uint32        `protobuf:"varint,5,opt,name=max_tasks,json=maxTasks,proto3" json:"maxTasks,omitempty"`
+	Requirement   string        `protobuf:"bytes,6,opt,name=requirement,proto3" json:"requirement,omitempty"`
+	PreExec       string        `protobuf:"bytes,7,opt,name=pre_exec,json=preExec,proto3" json:"preExec,omitempty"`
+	PostExec      string        `protobuf:"bytes,8,opt,name=post_exec,json=postExec,proto3" json:"postExec,omitempty"`
+	Starter       string        `protobuf:"bytes,9,opt,name=starter,proto3" json:"starter,omitempty"`
+	// Each is a signal's name or a command.
+	Suspend               string `protobuf:"bytes,10,opt,name=suspend,proto3" json:"suspend,omitempty"`
+	Resume                string `protobuf:"bytes,11,opt,name=resume,proto3" json:"resume,omitempty"`
+	Terminate             string `protobuf:"bytes,12,opt,name=terminate,proto3" json:"terminate,omitempty"`
+	RequeueCodes          string `protobuf:"bytes,13,opt,name=requeue_codes,json=requeueCodes,proto3" json:"requeueCodes,omitempty"`
+	MaxRequeues           uint32 `protobuf:"varint,14,opt,name=max_requeues,json=maxRequeues,proto3" json:"maxRequeues,omitempty"`
+	MaxPreExecTries       uint32 `protobuf:"varint,15,opt,name=max_pre_exec_tries,json=maxPreExecTries,proto3" json:"maxPreExecTries,omitempty"`
+	ExitAfterPreExecTries bool   `protobuf:"varint,16,opt,name=exit_after_pre_exec_tries,json=exitAfterPreExecTries,proto3" json:"exitAfterPreExecTries,omitempty"`
+	WarningSignal         string `protobuf:"bytes,17,opt,name=warning_signal,json=warningSignal,proto3" json:"warningSignal,omitempty"`
+	WarningSeconds        int64  `protobuf:"varint,18,opt,name=warning_seconds,json=warningSeconds,proto3" json:"warningSeconds,omitempty"`
+}
+
+func (x *RulesRecord) Reset() {
+	*x = RulesRecord{}
+}
+
+func (*RulesRecord) ProtoMessage() {}
+
+func (x *RulesRecord) GetDefaults() *LimitsRecord {
+	if x != nil {
+		return x.Defaults
+	}
+	return nil
+}
+
+func (x *RulesRecord) GetMaxima() *LimitsRecord {
+	if x != nil {
+		return x.Maxima
+	}
+	return nil
+}
+
+func (x *RulesRecord) GetMinTasks() uint32 {
+	if x != nil {
+		return x.MinTasks
+	}
+	return 0
+}
+
+func (x *RulesRecord) GetDefaultTasks() uint32 {
+	if x != nil {
+		return x.DefaultTasks
+	}
+	return 0
+}
+
+func (x *RulesRecord) GetMaxTasks() uint32 {
+	if x != nil {
+		return x.MaxTasks
+	}
+	return 0
+}
+
+func (x *RulesRecord) GetRequirement() string {
+	if x != nil {
+		return x.Requirement
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetPreExec() string {
+	if x != nil {
+		return x.PreExec
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetPostExec() string {
+	if x != nil {
+		return x.PostExec
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetStarter() string {
+	if x != nil {
+		return x.Starter
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetSuspend() string {
+	if x != nil {
+		return x.Suspend
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetResume() string {
+	if x != nil {
+		return x.Resume
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetTerminate() string {
+	if x != nil {
+		return x.Terminate
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetRequeueCodes() string {
+	if x != nil {
+		return x.RequeueCodes
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetMaxRequeues() uint32 {
+	if x != nil {
+		return x.MaxRequeues
+	}
+	return 0
+}
+
+func (x *RulesRecord) GetMaxPreExecTries() uint32 {
+	if x != nil {
+		return x.MaxPreExecTries
+	}
+	return 0
+}
+
+func (x *RulesRecord) GetExitAfterPreExecTries() bool {
+	if x != nil {
+		return x.ExitAfterPreExecTries
+	}
+	return false
+}
+
+func (x *RulesRecord) GetWarningSignal() string {
+	if x != nil {
+		return x.WarningSignal
+	}
+	return ""
+}
+
+func (x *RulesRecord) GetWarningSeconds() int64 {
+	if x != nil {
+		return x.WarningSeconds
+	}
+	return 0
+}
+
+type LimitsRecord struct {
+	unknownFields []byte
+	RunSeconds    int64 `protobuf:"varint,1,opt,name=run_seconds,json=runSeconds,proto3" json:"runSeconds,omitempty"`
+	CpuSeconds    int64 `protobuf:"varint,2,opt,name=cpu_seconds,json=cpuSeconds,proto3" json:"cpuSeconds,omitempty"`
+	MemoryBytes   int64 `protobuf:"varint,3,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memoryBytes,omitempty"`
+	// The limits on processes, but for CPU time.
+	Process *Limits `protobuf:"bytes,4,opt,name=process,proto3" json:"process,omitempty"`
+}
+
+func (x *LimitsRecord) Reset() {
+	*x = LimitsRecord{}
+}
+
+func (*LimitsRecord) ProtoMessage() {}
+
+func (x *LimitsRecord) GetRunSeconds() int64 {
+	if x != nil {
+		return x.RunSeconds
+	}
+	return 0
+}
+
+func (x *LimitsRecord) GetCpuSeconds() int64 {
+	if x != nil {
+		return x.CpuSeconds
+	}
+	return 0
+}
+
+func (x *LimitsRecord) GetMemoryBytes() int64 {
+	if x != nil {
+		return x.MemoryBytes
+	}
+	return 0
+}
+
+func (x *LimitsRecord) GetProcess() *Limits {
+	if x != nil {
+		return x.Process
+	}
+	return nil
+}
+
 type HostQuery struct {
 	unknownFields []byte
 	// Hosts or host groups.
 	Names []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
 	// Only hosts that its select[] matches, in the order of its order[].
 	Requirement string `protobuf:"bytes,2,opt,name=requirement,proto3" json:"requirement,omitempty"`
+	// -alloc: what has started is counted in slots.
+	Slots bool `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
 }
 
 func (x *HostQuery) Reset() {
@@ -318,6 +695,13 @@ func (x *HostQuery) GetRequirement() string {
 		return x.Requirement
 	}
 	return ""
+}
+
+func (x *HostQuery) GetSlots() bool {
+	if x != nil {
+		return x.Slots
+	}
+	return false
 }
 
 type HostRecord struct {
@@ -342,6 +726,8 @@ type HostRecord struct {
 	Load *Load `protobuf:"bytes,13,opt,name=load,proto3" json:"load,omitempty"`
 	// Its numeric and string resources, and any load index that jobs have reserved.
 	Values []*ResourceRecord `protobuf:"bytes,14,rep,name=values,proto3" json:"values,omitempty"`
+	// Unset unless an administrator has closed it.
+	Closed *Restriction `protobuf:"bytes,15,opt,name=closed,proto3" json:"closed,omitempty"`
 }
 
 func (x *HostRecord) Reset() {
@@ -448,6 +834,13 @@ func (x *HostRecord) GetValues() []*ResourceRecord {
 	return nil
 }
 
+func (x *HostRecord) GetClosed() *Restriction {
+	if x != nil {
+		return x.Closed
+	}
+	return nil
+}
+
 type ResourceRecord struct {
 	unknownFields []byte
 	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -516,8 +909,11 @@ type ClusterRecord struct {
 	// The host that LSF would call the master.
 	Master string `protobuf:"bytes,2,opt,name=master,proto3" json:"master,omitempty"`
 	// The controller that leads.
-	Leader      string `protobuf:"bytes,3,opt,name=leader,proto3" json:"leader,omitempty"`
-	RunningJobs uint64 `protobuf:"varint,4,opt,name=running_jobs,json=runningJobs,proto3" json:"runningJobs,omitempty"`
+	Leader        string `protobuf:"bytes,3,opt,name=leader,proto3" json:"leader,omitempty"`
+	RunningJobs   uint64 `protobuf:"varint,4,opt,name=running_jobs,json=runningJobs,proto3" json:"runningJobs,omitempty"`
+	Administrator string `protobuf:"bytes,5,opt,name=administrator,proto3" json:"administrator,omitempty"`
+	Hosts         uint32 `protobuf:"varint,6,opt,name=hosts,proto3" json:"hosts,omitempty"`
+	Servers       uint32 `protobuf:"varint,7,opt,name=servers,proto3" json:"servers,omitempty"`
 }
 
 func (x *ClusterRecord) Reset() {
@@ -550,6 +946,27 @@ func (x *ClusterRecord) GetLeader() string {
 func (x *ClusterRecord) GetRunningJobs() uint64 {
 	if x != nil {
 		return x.RunningJobs
+	}
+	return 0
+}
+
+func (x *ClusterRecord) GetAdministrator() string {
+	if x != nil {
+		return x.Administrator
+	}
+	return ""
+}
+
+func (x *ClusterRecord) GetHosts() uint32 {
+	if x != nil {
+		return x.Hosts
+	}
+	return 0
+}
+
+func (x *ClusterRecord) GetServers() uint32 {
+	if x != nil {
+		return x.Servers
 	}
 	return 0
 }
@@ -601,6 +1018,13 @@ func (x *Reconfigured) GetWarnings() []string {
 
 type SiteRequest struct {
 	unknownFields []byte
+	// A question, unless there is an order.
+	Topic SiteRequest_Topic `protobuf:"varint,1,opt,name=topic,proto3" json:"topic,omitempty"`
+	// Those of the topic that are wanted.
+	Names []string `protobuf:"bytes,2,rep,name=names,proto3" json:"names,omitempty"`
+	// -alloc: what has started is counted in slots.
+	Slots bool        `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
+	Order *AdminOrder `protobuf:"bytes,4,opt,name=order,proto3" json:"order,omitempty"`
 }
 
 func (x *SiteRequest) Reset() {
@@ -609,8 +1033,99 @@ func (x *SiteRequest) Reset() {
 
 func (*SiteRequest) ProtoMessage() {}
 
+func (x *SiteRequest) GetTopic() SiteRequest_Topic {
+	if x != nil {
+		return x.Topic
+	}
+	return SiteRequest_NO_TOPIC
+}
+
+func (x *SiteRequest) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *SiteRequest) GetSlots() bool {
+	if x != nil {
+		return x.Slots
+	}
+	return false
+}
+
+func (x *SiteRequest) GetOrder() *AdminOrder {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+type AdminOrder struct {
+	unknownFields []byte
+	Action        AdminOrder_Action `protobuf:"varint,1,opt,name=action,proto3" json:"action,omitempty"`
+	// Queues, or hosts and host groups. None is the default queues, or the caller's host.
+	Targets []string `protobuf:"bytes,2,rep,name=targets,proto3" json:"targets,omitempty"`
+	// For RESTRICT and LIFT.
+	Restriction Restriction_Kind `protobuf:"varint,3,opt,name=restriction,proto3" json:"restriction,omitempty"`
+	Comment     string           `protobuf:"bytes,4,opt,name=comment,proto3" json:"comment,omitempty"`
+	// For ADD_TO_GROUP and REMOVE_FROM_GROUP.
+	Group string `protobuf:"bytes,5,opt,name=group,proto3" json:"group,omitempty"`
+}
+
+func (x *AdminOrder) Reset() {
+	*x = AdminOrder{}
+}
+
+func (*AdminOrder) ProtoMessage() {}
+
+func (x *AdminOrder) GetAction() AdminOrder_Action {
+	if x != nil {
+		return x.Action
+	}
+	return AdminOrder_NO_ACTION
+}
+
+func (x *AdminOrder) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *AdminOrder) GetRestriction() Restriction_Kind {
+	if x != nil {
+		return x.Restriction
+	}
+	return Restriction_NO_KIND
+}
+
+func (x *AdminOrder) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+func (x *AdminOrder) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
 type SiteAnswer struct {
 	unknownFields []byte
+	Users         []*UserRecord        `protobuf:"bytes,1,rep,name=users,proto3" json:"users,omitempty"`
+	Groups        []*MembersRecord     `protobuf:"bytes,2,rep,name=groups,proto3" json:"groups,omitempty"`
+	Applications  []*ApplicationRecord `protobuf:"bytes,3,rep,name=applications,proto3" json:"applications,omitempty"`
+	Settings      []*SettingRecord     `protobuf:"bytes,4,rep,name=settings,proto3" json:"settings,omitempty"`
+	// The hosts that the settings were asked for.
+	Hosts   []string       `protobuf:"bytes,5,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Catalog *CatalogRecord `protobuf:"bytes,6,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	Pools   []*PoolRecord  `protobuf:"bytes,7,rep,name=pools,proto3" json:"pools,omitempty"`
+	Status  *StatusRecord  `protobuf:"bytes,8,opt,name=status,proto3" json:"status,omitempty"`
+	Results []*AdminResult `protobuf:"bytes,9,rep,name=results,proto3" json:"results,omitempty"`
 }
 
 func (x *SiteAnswer) Reset() {
@@ -618,6 +1133,605 @@ func (x *SiteAnswer) Reset() {
 }
 
 func (*SiteAnswer) ProtoMessage() {}
+
+func (x *SiteAnswer) GetUsers() []*UserRecord {
+	if x != nil {
+		return x.Users
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetGroups() []*MembersRecord {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetApplications() []*ApplicationRecord {
+	if x != nil {
+		return x.Applications
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetSettings() []*SettingRecord {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetHosts() []string {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetCatalog() *CatalogRecord {
+	if x != nil {
+		return x.Catalog
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetPools() []*PoolRecord {
+	if x != nil {
+		return x.Pools
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetStatus() *StatusRecord {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetResults() []*AdminResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+type AdminResult struct {
+	unknownFields []byte
+	Target        string `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	// Empty if it was done.
+	Failure string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+}
+
+func (x *AdminResult) Reset() {
+	*x = AdminResult{}
+}
+
+func (*AdminResult) ProtoMessage() {}
+
+func (x *AdminResult) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *AdminResult) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+// A user, or a group of lsb.users.
+type UserRecord struct {
+	unknownFields []byte
+	Name          string  `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Tasks         *Counts `protobuf:"bytes,2,opt,name=tasks,proto3" json:"tasks,omitempty"`
+	PendingJobs   uint64  `protobuf:"varint,3,opt,name=pending_jobs,json=pendingJobs,proto3" json:"pendingJobs,omitempty"`
+}
+
+func (x *UserRecord) Reset() {
+	*x = UserRecord{}
+}
+
+func (*UserRecord) ProtoMessage() {}
+
+func (x *UserRecord) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *UserRecord) GetTasks() *Counts {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
+
+func (x *UserRecord) GetPendingJobs() uint64 {
+	if x != nil {
+		return x.PendingJobs
+	}
+	return 0
+}
+
+// A host group or a user group.
+type MembersRecord struct {
+	unknownFields []byte
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// As configured, a group ending in "/".
+	Words []string `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
+	// With its groups expanded.
+	Members []string `protobuf:"bytes,3,rep,name=members,proto3" json:"members,omitempty"`
+}
+
+func (x *MembersRecord) Reset() {
+	*x = MembersRecord{}
+}
+
+func (*MembersRecord) ProtoMessage() {}
+
+func (x *MembersRecord) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *MembersRecord) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *MembersRecord) GetMembers() []string {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+type ApplicationRecord struct {
+	unknownFields   []byte
+	Name            string       `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Description     string       `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	IsDefault       bool         `protobuf:"varint,3,opt,name=is_default,json=isDefault,proto3" json:"isDefault,omitempty"`
+	Tasks           *Counts      `protobuf:"bytes,4,opt,name=tasks,proto3" json:"tasks,omitempty"`
+	Rules           *RulesRecord `protobuf:"bytes,5,opt,name=rules,proto3" json:"rules,omitempty"`
+	EstimateSeconds int64        `protobuf:"varint,6,opt,name=estimate_seconds,json=estimateSeconds,proto3" json:"estimateSeconds,omitempty"`
+	Rerunnable      *bool        `protobuf:"varint,7,opt,name=rerunnable,proto3,oneof" json:"rerunnable,omitempty"`
+	Cwd             string       `protobuf:"bytes,8,opt,name=cwd,proto3" json:"cwd,omitempty"`
+	Variables       []string     `protobuf:"bytes,9,rep,name=variables,proto3" json:"variables,omitempty"`
+	ClosedBecause   string       `protobuf:"bytes,10,opt,name=closed_because,json=closedBecause,proto3" json:"closedBecause,omitempty"`
+}
+
+func (x *ApplicationRecord) Reset() {
+	*x = ApplicationRecord{}
+}
+
+func (*ApplicationRecord) ProtoMessage() {}
+
+func (x *ApplicationRecord) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ApplicationRecord) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *ApplicationRecord) GetIsDefault() bool {
+	if x != nil {
+		return x.IsDefault
+	}
+	return false
+}
+
+func (x *ApplicationRecord) GetTasks() *Counts {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
+
+func (x *ApplicationRecord) GetRules() *RulesRecord {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *ApplicationRecord) GetEstimateSeconds() int64 {
+	if x != nil {
+		return x.EstimateSeconds
+	}
+	return 0
+}
+
+func (x *ApplicationRecord) GetRerunnable() bool {
+	if x != nil && x.Rerunnable != nil {
+		return *x.Rerunnable
+	}
+	return false
+}
+
+func (x *ApplicationRecord) GetCwd() string {
+	if x != nil {
+		return x.Cwd
+	}
+	return ""
+}
+
+func (x *ApplicationRecord) GetVariables() []string {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *ApplicationRecord) GetClosedBecause() string {
+	if x != nil {
+		return x.ClosedBecause
+	}
+	return ""
+}
+
+type SettingRecord struct {
+	unknownFields []byte
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Value         string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+}
+
+func (x *SettingRecord) Reset() {
+	*x = SettingRecord{}
+}
+
+func (*SettingRecord) ProtoMessage() {}
+
+func (x *SettingRecord) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SettingRecord) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+// What lsf.shared declares, and what is built in.
+type CatalogRecord struct {
+	unknownFields []byte
+	Resources     []*CatalogRecord_Resource `protobuf:"bytes,1,rep,name=resources,proto3" json:"resources,omitempty"`
+	Types         []string                  `protobuf:"bytes,2,rep,name=types,proto3" json:"types,omitempty"`
+	Models        []*CatalogRecord_Model    `protobuf:"bytes,3,rep,name=models,proto3" json:"models,omitempty"`
+}
+
+func (x *CatalogRecord) Reset() {
+	*x = CatalogRecord{}
+}
+
+func (*CatalogRecord) ProtoMessage() {}
+
+func (x *CatalogRecord) GetResources() []*CatalogRecord_Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+func (x *CatalogRecord) GetTypes() []string {
+	if x != nil {
+		return x.Types
+	}
+	return nil
+}
+
+func (x *CatalogRecord) GetModels() []*CatalogRecord_Model {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+// One instance of a resource that hosts share.
+type PoolRecord struct {
+	unknownFields []byte
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// For a string resource.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// For a number, before and after reservations. Unset while nothing has given it a value.
+	Total     *float64 `protobuf:"fixed64,3,opt,name=total,proto3,oneof" json:"total,omitempty"`
+	Available *float64 `protobuf:"fixed64,4,opt,name=available,proto3,oneof" json:"available,omitempty"`
+	Reserved  float64  `protobuf:"fixed64,5,opt,name=reserved,proto3" json:"reserved,omitempty"`
+	Hosts     []string `protobuf:"bytes,6,rep,name=hosts,proto3" json:"hosts,omitempty"`
+}
+
+func (x *PoolRecord) Reset() {
+	*x = PoolRecord{}
+}
+
+func (*PoolRecord) ProtoMessage() {}
+
+func (x *PoolRecord) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PoolRecord) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *PoolRecord) GetTotal() float64 {
+	if x != nil && x.Total != nil {
+		return *x.Total
+	}
+	return 0
+}
+
+func (x *PoolRecord) GetAvailable() float64 {
+	if x != nil && x.Available != nil {
+		return *x.Available
+	}
+	return 0
+}
+
+func (x *PoolRecord) GetReserved() float64 {
+	if x != nil {
+		return x.Reserved
+	}
+	return 0
+}
+
+func (x *PoolRecord) GetHosts() []string {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+type StatusRecord struct {
+	unknownFields      []byte
+	Clients            uint32 `protobuf:"varint,1,opt,name=clients,proto3" json:"clients,omitempty"`
+	OkServers          uint32 `protobuf:"varint,2,opt,name=ok_servers,json=okServers,proto3" json:"okServers,omitempty"`
+	ClosedServers      uint32 `protobuf:"varint,3,opt,name=closed_servers,json=closedServers,proto3" json:"closedServers,omitempty"`
+	UnavailableServers uint32 `protobuf:"varint,4,opt,name=unavailable_servers,json=unavailableServers,proto3" json:"unavailableServers,omitempty"`
+	// Of the servers that are available.
+	Sockets     uint64  `protobuf:"varint,5,opt,name=sockets,proto3" json:"sockets,omitempty"`
+	Cores       uint64  `protobuf:"varint,6,opt,name=cores,proto3" json:"cores,omitempty"`
+	Slots       uint64  `protobuf:"varint,7,opt,name=slots,proto3" json:"slots,omitempty"`
+	Jobs        *Counts `protobuf:"bytes,8,opt,name=jobs,proto3" json:"jobs,omitempty"`
+	Users       uint32  `protobuf:"varint,9,opt,name=users,proto3" json:"users,omitempty"`
+	ActiveUsers uint32  `protobuf:"varint,10,opt,name=active_users,json=activeUsers,proto3" json:"activeUsers,omitempty"`
+	UserGroups  uint32  `protobuf:"varint,11,opt,name=user_groups,json=userGroups,proto3" json:"userGroups,omitempty"`
+	// When the controller began to lead.
+	StartTime int64  `protobuf:"varint,12,opt,name=start_time,json=startTime,proto3" json:"startTime,omitempty"`
+	Pid       uint32 `protobuf:"varint,13,opt,name=pid,proto3" json:"pid,omitempty"`
+}
+
+func (x *StatusRecord) Reset() {
+	*x = StatusRecord{}
+}
+
+func (*StatusRecord) ProtoMessage() {}
+
+func (x *StatusRecord) GetClients() uint32 {
+	if x != nil {
+		return x.Clients
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetOkServers() uint32 {
+	if x != nil {
+		return x.OkServers
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetClosedServers() uint32 {
+	if x != nil {
+		return x.ClosedServers
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetUnavailableServers() uint32 {
+	if x != nil {
+		return x.UnavailableServers
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetSockets() uint64 {
+	if x != nil {
+		return x.Sockets
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetCores() uint64 {
+	if x != nil {
+		return x.Cores
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetSlots() uint64 {
+	if x != nil {
+		return x.Slots
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetJobs() *Counts {
+	if x != nil {
+		return x.Jobs
+	}
+	return nil
+}
+
+func (x *StatusRecord) GetUsers() uint32 {
+	if x != nil {
+		return x.Users
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetActiveUsers() uint32 {
+	if x != nil {
+		return x.ActiveUsers
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetUserGroups() uint32 {
+	if x != nil {
+		return x.UserGroups
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetStartTime() int64 {
+	if x != nil {
+		return x.StartTime
+	}
+	return 0
+}
+
+func (x *StatusRecord) GetPid() uint32 {
+	if x != nil {
+		return x.Pid
+	}
+	return 0
+}
+
+type CatalogRecord_Resource struct {
+	unknownFields []byte
+	Name          string                      `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Kind          CatalogRecord_Resource_Kind `protobuf:"varint,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Increasing    bool                        `protobuf:"varint,3,opt,name=increasing,proto3" json:"increasing,omitempty"`
+	Consumable    bool                        `protobuf:"varint,4,opt,name=consumable,proto3" json:"consumable,omitempty"`
+	Dynamic       bool                        `protobuf:"varint,5,opt,name=dynamic,proto3" json:"dynamic,omitempty"`
+	BuiltIn       bool                        `protobuf:"varint,6,opt,name=built_in,json=builtIn,proto3" json:"builtIn,omitempty"`
+	Description   string                      `protobuf:"bytes,7,opt,name=description,proto3" json:"description,omitempty"`
+}
+
+func (x *CatalogRecord_Resource) Reset() {
+	*x = CatalogRecord_Resource{}
+}
+
+func (*CatalogRecord_Resource) ProtoMessage() {}
+
+func (x *CatalogRecord_Resource) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CatalogRecord_Resource) GetKind() CatalogRecord_Resource_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return CatalogRecord_Resource_Boolean
+}
+
+func (x *CatalogRecord_Resource) GetIncreasing() bool {
+	if x != nil {
+		return x.Increasing
+	}
+	return false
+}
+
+func (x *CatalogRecord_Resource) GetConsumable() bool {
+	if x != nil {
+		return x.Consumable
+	}
+	return false
+}
+
+func (x *CatalogRecord_Resource) GetDynamic() bool {
+	if x != nil {
+		return x.Dynamic
+	}
+	return false
+}
+
+func (x *CatalogRecord_Resource) GetBuiltIn() bool {
+	if x != nil {
+		return x.BuiltIn
+	}
+	return false
+}
+
+func (x *CatalogRecord_Resource) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+type CatalogRecord_Model struct {
+	unknownFields []byte
+	Name          string   `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	CpuFactor     float64  `protobuf:"fixed64,2,opt,name=cpu_factor,json=cpuFactor,proto3" json:"cpuFactor,omitempty"`
+	Architectures []string `protobuf:"bytes,3,rep,name=architectures,proto3" json:"architectures,omitempty"`
+	// Some host is of this model.
+	InUse bool `protobuf:"varint,4,opt,name=in_use,json=inUse,proto3" json:"inUse,omitempty"`
+}
+
+func (x *CatalogRecord_Model) Reset() {
+	*x = CatalogRecord_Model{}
+}
+
+func (*CatalogRecord_Model) ProtoMessage() {}
+
+func (x *CatalogRecord_Model) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CatalogRecord_Model) GetCpuFactor() float64 {
+	if x != nil {
+		return x.CpuFactor
+	}
+	return 0
+}
+
+func (x *CatalogRecord_Model) GetArchitectures() []string {
+	if x != nil {
+		return x.Architectures
+	}
+	return nil
+}
+
+func (x *CatalogRecord_Model) GetInUse() bool {
+	if x != nil {
+		return x.InUse
+	}
+	return false
+}
 
 func (this *QueueQuery) EqualVT(that *QueueQuery) bool {
 	if this == that {
@@ -632,6 +1746,9 @@ func (this *QueueQuery) EqualVT(that *QueueQuery) bool {
 		return false
 	}
 	if this.Host != that.Host {
+		return false
+	}
+	if this.Slots != that.Slots {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -719,11 +1836,118 @@ func (this *QueueRecord) EqualVT(that *QueueRecord) bool {
 	if this.OnlyInteractive != that.OnlyInteractive {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Rules, that.Rules) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Closed, that.Closed) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Inactive, that.Inactive) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *QueueRecord) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*QueueRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *RulesRecord) EqualVT(that *RulesRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Defaults, that.Defaults) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Maxima, that.Maxima) {
+		return false
+	}
+	if this.MinTasks != that.MinTasks {
+		return false
+	}
+	if this.DefaultTasks != that.DefaultTasks {
+		return false
+	}
+	if this.MaxTasks != that.MaxTasks {
+		return false
+	}
+	if this.Requirement != that.Requirement {
+		return false
+	}
+	if this.PreExec != that.PreExec {
+		return false
+	}
+	if this.PostExec != that.PostExec {
+		return false
+	}
+	if this.Starter != that.Starter {
+		return false
+	}
+	if this.Suspend != that.Suspend {
+		return false
+	}
+	if this.Resume != that.Resume {
+		return false
+	}
+	if this.Terminate != that.Terminate {
+		return false
+	}
+	if this.RequeueCodes != that.RequeueCodes {
+		return false
+	}
+	if this.MaxRequeues != that.MaxRequeues {
+		return false
+	}
+	if this.MaxPreExecTries != that.MaxPreExecTries {
+		return false
+	}
+	if this.ExitAfterPreExecTries != that.ExitAfterPreExecTries {
+		return false
+	}
+	if this.WarningSignal != that.WarningSignal {
+		return false
+	}
+	if this.WarningSeconds != that.WarningSeconds {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *RulesRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*RulesRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *LimitsRecord) EqualVT(that *LimitsRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.RunSeconds != that.RunSeconds {
+		return false
+	}
+	if this.CpuSeconds != that.CpuSeconds {
+		return false
+	}
+	if this.MemoryBytes != that.MemoryBytes {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Process, that.Process) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *LimitsRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*LimitsRecord)
 	if !ok {
 		return false
 	}
@@ -739,6 +1963,9 @@ func (this *HostQuery) EqualVT(that *HostQuery) bool {
 		return false
 	}
 	if this.Requirement != that.Requirement {
+		return false
+	}
+	if this.Slots != that.Slots {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -797,6 +2024,9 @@ func (this *HostRecord) EqualVT(that *HostRecord) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Values, that.Values, func() *ResourceRecord { return &ResourceRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Closed, that.Closed) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -874,6 +2104,15 @@ func (this *ClusterRecord) EqualVT(that *ClusterRecord) bool {
 	if this.RunningJobs != that.RunningJobs {
 		return false
 	}
+	if this.Administrator != that.Administrator {
+		return false
+	}
+	if this.Hosts != that.Hosts {
+		return false
+	}
+	if this.Servers != that.Servers {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -931,11 +2170,54 @@ func (this *SiteRequest) EqualVT(that *SiteRequest) bool {
 	} else if this == nil || that == nil {
 		return false
 	}
+	if this.Topic != that.Topic {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Names, that.Names) {
+		return false
+	}
+	if this.Slots != that.Slots {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Order, that.Order) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *SiteRequest) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*SiteRequest)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *AdminOrder) EqualVT(that *AdminOrder) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Action != that.Action {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Targets, that.Targets) {
+		return false
+	}
+	if this.Restriction != that.Restriction {
+		return false
+	}
+	if this.Comment != that.Comment {
+		return false
+	}
+	if this.Group != that.Group {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *AdminOrder) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*AdminOrder)
 	if !ok {
 		return false
 	}
@@ -947,11 +2229,357 @@ func (this *SiteAnswer) EqualVT(that *SiteAnswer) bool {
 	} else if this == nil || that == nil {
 		return false
 	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Users, that.Users, func() *UserRecord { return &UserRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Groups, that.Groups, func() *MembersRecord { return &MembersRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Applications, that.Applications, func() *ApplicationRecord { return &ApplicationRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Settings, that.Settings, func() *SettingRecord { return &SettingRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Hosts, that.Hosts) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Catalog, that.Catalog) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Pools, that.Pools, func() *PoolRecord { return &PoolRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Status, that.Status) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Results, that.Results, func() *AdminResult { return &AdminResult{} }) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *SiteAnswer) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*SiteAnswer)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *AdminResult) EqualVT(that *AdminResult) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Target != that.Target {
+		return false
+	}
+	if this.Failure != that.Failure {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *AdminResult) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*AdminResult)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *UserRecord) EqualVT(that *UserRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Tasks, that.Tasks) {
+		return false
+	}
+	if this.PendingJobs != that.PendingJobs {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *UserRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*UserRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *MembersRecord) EqualVT(that *MembersRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Words, that.Words) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Members, that.Members) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *MembersRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*MembersRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *ApplicationRecord) EqualVT(that *ApplicationRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.Description != that.Description {
+		return false
+	}
+	if this.IsDefault != that.IsDefault {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Tasks, that.Tasks) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Rules, that.Rules) {
+		return false
+	}
+	if this.EstimateSeconds != that.EstimateSeconds {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Rerunnable, that.Rerunnable) {
+		return false
+	}
+	if this.Cwd != that.Cwd {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Variables, that.Variables) {
+		return false
+	}
+	if this.ClosedBecause != that.ClosedBecause {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *ApplicationRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*ApplicationRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *SettingRecord) EqualVT(that *SettingRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.Value != that.Value {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *SettingRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*SettingRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *CatalogRecord_Resource) EqualVT(that *CatalogRecord_Resource) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.Kind != that.Kind {
+		return false
+	}
+	if this.Increasing != that.Increasing {
+		return false
+	}
+	if this.Consumable != that.Consumable {
+		return false
+	}
+	if this.Dynamic != that.Dynamic {
+		return false
+	}
+	if this.BuiltIn != that.BuiltIn {
+		return false
+	}
+	if this.Description != that.Description {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *CatalogRecord_Resource) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*CatalogRecord_Resource)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *CatalogRecord_Model) EqualVT(that *CatalogRecord_Model) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.CpuFactor != that.CpuFactor {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Architectures, that.Architectures) {
+		return false
+	}
+	if this.InUse != that.InUse {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *CatalogRecord_Model) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*CatalogRecord_Model)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *CatalogRecord) EqualVT(that *CatalogRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Resources, that.Resources, func() *CatalogRecord_Resource { return &CatalogRecord_Resource{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Types, that.Types) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Models, that.Models, func() *CatalogRecord_Model { return &CatalogRecord_Model{} }) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *CatalogRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*CatalogRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *PoolRecord) EqualVT(that *PoolRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.Text != that.Text {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Total, that.Total) {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Available, that.Available) {
+		return false
+	}
+	if this.Reserved != that.Reserved {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Hosts, that.Hosts) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *PoolRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*PoolRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *StatusRecord) EqualVT(that *StatusRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Clients != that.Clients {
+		return false
+	}
+	if this.OkServers != that.OkServers {
+		return false
+	}
+	if this.ClosedServers != that.ClosedServers {
+		return false
+	}
+	if this.UnavailableServers != that.UnavailableServers {
+		return false
+	}
+	if this.Sockets != that.Sockets {
+		return false
+	}
+	if this.Cores != that.Cores {
+		return false
+	}
+	if this.Slots != that.Slots {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Jobs, that.Jobs) {
+		return false
+	}
+	if this.Users != that.Users {
+		return false
+	}
+	if this.ActiveUsers != that.ActiveUsers {
+		return false
+	}
+	if this.UserGroups != that.UserGroups {
+		return false
+	}
+	if this.StartTime != that.StartTime {
+		return false
+	}
+	if this.Pid != that.Pid {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *StatusRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*StatusRecord)
 	if !ok {
 		return false
 	}
@@ -985,6 +2613,11 @@ func (m *QueueQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Slots {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Slots)
+		i--
+		dAtA[i] = 0x20
 	}
 	if len(m.Host) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
@@ -1034,6 +2667,42 @@ func (m *QueueRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Inactive != nil {
+		size, err := m.Inactive.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xd2
+	}
+	if m.Closed != nil {
+		size, err := m.Closed.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xca
+	}
+	if m.Rules != nil {
+		size, err := m.Rules.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc2
 	}
 	if m.OnlyInteractive {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.OnlyInteractive)
@@ -1180,6 +2849,201 @@ func (m *QueueRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *RulesRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *RulesRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *RulesRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.WarningSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.WarningSeconds))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x90
+	}
+	if len(m.WarningSignal) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.WarningSignal)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x8a
+	}
+	if m.ExitAfterPreExecTries {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.ExitAfterPreExecTries)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
+	}
+	if m.MaxPreExecTries != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxPreExecTries))
+		i--
+		dAtA[i] = 0x78
+	}
+	if m.MaxRequeues != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxRequeues))
+		i--
+		dAtA[i] = 0x70
+	}
+	if len(m.RequeueCodes) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.RequeueCodes)
+		i--
+		dAtA[i] = 0x6a
+	}
+	if len(m.Terminate) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Terminate)
+		i--
+		dAtA[i] = 0x62
+	}
+	if len(m.Resume) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Resume)
+		i--
+		dAtA[i] = 0x5a
+	}
+	if len(m.Suspend) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Suspend)
+		i--
+		dAtA[i] = 0x52
+	}
+	if len(m.Starter) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Starter)
+		i--
+		dAtA[i] = 0x4a
+	}
+	if len(m.PostExec) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.PostExec)
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.PreExec) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.PreExec)
+		i--
+		dAtA[i] = 0x3a
+	}
+	if len(m.Requirement) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Requirement)
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.MaxTasks != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxTasks))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.DefaultTasks != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DefaultTasks))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.MinTasks != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MinTasks))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Maxima != nil {
+		size, err := m.Maxima.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Defaults != nil {
+		size, err := m.Defaults.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *LimitsRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *LimitsRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *LimitsRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Process != nil {
+		size, err := m.Process.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.MemoryBytes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MemoryBytes))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.CpuSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.CpuSeconds))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.RunSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.RunSeconds))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *HostQuery) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -1208,6 +3072,11 @@ func (m *HostQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Slots {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Slots)
+		i--
+		dAtA[i] = 0x18
 	}
 	if len(m.Requirement) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Requirement)
@@ -1252,6 +3121,16 @@ func (m *HostRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Closed != nil {
+		size, err := m.Closed.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x7a
 	}
 	if len(m.Values) > 0 {
 		for iNdEx := len(m.Values) - 1; iNdEx >= 0; iNdEx-- {
@@ -1468,6 +3347,21 @@ func (m *ClusterRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Servers != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Servers))
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.Hosts != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Hosts))
+		i--
+		dAtA[i] = 0x30
+	}
+	if len(m.Administrator) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Administrator)
+		i--
+		dAtA[i] = 0x2a
+	}
 	if m.RunningJobs != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.RunningJobs))
 		i--
@@ -1603,6 +3497,92 @@ func (m *SiteRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Order != nil {
+		size, err := m.Order.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Slots {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Slots)
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Names) > 0 {
+		for iNdEx := len(m.Names) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Names[iNdEx])
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if m.Topic != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Topic))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *AdminOrder) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *AdminOrder) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *AdminOrder) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Group) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Group)
+		i--
+		dAtA[i] = 0x2a
+	}
+	if len(m.Comment) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Comment)
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Restriction != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Restriction))
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Targets) > 0 {
+		for iNdEx := len(m.Targets) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Targets[iNdEx])
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if m.Action != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Action))
+		i--
+		dAtA[i] = 0x8
+	}
 	return len(dAtA) - i, nil
 }
 
@@ -1635,6 +3615,736 @@ func (m *SiteAnswer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Results) > 0 {
+		for iNdEx := len(m.Results) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Results[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x4a
+		}
+	}
+	if m.Status != nil {
+		size, err := m.Status.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.Pools) > 0 {
+		for iNdEx := len(m.Pools) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Pools[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x3a
+		}
+	}
+	if m.Catalog != nil {
+		size, err := m.Catalog.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if len(m.Hosts) > 0 {
+		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Hosts[iNdEx])
+			i--
+			dAtA[i] = 0x2a
+		}
+	}
+	if len(m.Settings) > 0 {
+		for iNdEx := len(m.Settings) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Settings[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x22
+		}
+	}
+	if len(m.Applications) > 0 {
+		for iNdEx := len(m.Applications) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Applications[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.Groups) > 0 {
+		for iNdEx := len(m.Groups) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Groups[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if len(m.Users) > 0 {
+		for iNdEx := len(m.Users) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Users[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *AdminResult) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *AdminResult) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *AdminResult) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Failure) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Failure)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Target) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Target)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *UserRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *UserRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *UserRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.PendingJobs != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PendingJobs))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Tasks != nil {
+		size, err := m.Tasks.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MembersRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MembersRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *MembersRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Members) > 0 {
+		for iNdEx := len(m.Members) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Members[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.Words) > 0 {
+		for iNdEx := len(m.Words) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Words[iNdEx])
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *ApplicationRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *ApplicationRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *ApplicationRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.ClosedBecause) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.ClosedBecause)
+		i--
+		dAtA[i] = 0x52
+	}
+	if len(m.Variables) > 0 {
+		for iNdEx := len(m.Variables) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Variables[iNdEx])
+			i--
+			dAtA[i] = 0x4a
+		}
+	}
+	if len(m.Cwd) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Cwd)
+		i--
+		dAtA[i] = 0x42
+	}
+	if m.Rerunnable != nil {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, *m.Rerunnable)
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.EstimateSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EstimateSeconds))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Rules != nil {
+		size, err := m.Rules.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Tasks != nil {
+		size, err := m.Tasks.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.IsDefault {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.IsDefault)
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Description) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *SettingRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *SettingRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *SettingRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Value) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Value)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *CatalogRecord_Resource) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *CatalogRecord_Resource) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *CatalogRecord_Resource) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Description) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
+		i--
+		dAtA[i] = 0x3a
+	}
+	if m.BuiltIn {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.BuiltIn)
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Dynamic {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Dynamic)
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.Consumable {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Consumable)
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.Increasing {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Increasing)
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Kind != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Kind))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *CatalogRecord_Model) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *CatalogRecord_Model) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *CatalogRecord_Model) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.InUse {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.InUse)
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Architectures) > 0 {
+		for iNdEx := len(m.Architectures) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Architectures[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if m.CpuFactor != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.CpuFactor))))
+		i--
+		dAtA[i] = 0x11
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *CatalogRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *CatalogRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *CatalogRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Models) > 0 {
+		for iNdEx := len(m.Models) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Models[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.Types) > 0 {
+		for iNdEx := len(m.Types) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Types[iNdEx])
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if len(m.Resources) > 0 {
+		for iNdEx := len(m.Resources) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Resources[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *PoolRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *PoolRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *PoolRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Hosts) > 0 {
+		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Hosts[iNdEx])
+			i--
+			dAtA[i] = 0x32
+		}
+	}
+	if m.Reserved != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Reserved))))
+		i--
+		dAtA[i] = 0x29
+	}
+	if m.Available != nil {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(*m.Available))))
+		i--
+		dAtA[i] = 0x21
+	}
+	if m.Total != nil {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(*m.Total))))
+		i--
+		dAtA[i] = 0x19
+	}
+	if len(m.Text) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Text)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *StatusRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *StatusRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *StatusRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Pid != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Pid))
+		i--
+		dAtA[i] = 0x68
+	}
+	if m.StartTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.StartTime))
+		i--
+		dAtA[i] = 0x60
+	}
+	if m.UserGroups != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.UserGroups))
+		i--
+		dAtA[i] = 0x58
+	}
+	if m.ActiveUsers != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ActiveUsers))
+		i--
+		dAtA[i] = 0x50
+	}
+	if m.Users != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Users))
+		i--
+		dAtA[i] = 0x48
+	}
+	if m.Jobs != nil {
+		size, err := m.Jobs.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x42
+	}
+	if m.Slots != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Slots))
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.Cores != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Cores))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Sockets != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Sockets))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.UnavailableServers != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.UnavailableServers))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.ClosedServers != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ClosedServers))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.OkServers != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.OkServers))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Clients != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Clients))
+		i--
+		dAtA[i] = 0x8
+	}
 	return len(dAtA) - i, nil
 }
 
@@ -1647,6 +4357,7 @@ func (m *QueueQuery) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringSlice(1, m.Names)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Slots)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1683,6 +4394,69 @@ func (m *QueueRecord) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(2, m.Rerunnable)
 	n += protobuf_go_lite.SizeBoolNonZero(2, m.NoInteractive)
 	n += protobuf_go_lite.SizeBoolNonZero(2, m.OnlyInteractive)
+	if m.Rules != nil {
+		l = m.Rules.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	if m.Closed != nil {
+		l = m.Closed.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	if m.Inactive != nil {
+		l = m.Inactive.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *RulesRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Defaults != nil {
+		l = m.Defaults.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Maxima != nil {
+		l = m.Maxima.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MinTasks)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.DefaultTasks)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MaxTasks)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Requirement)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.PreExec)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.PostExec)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Starter)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Suspend)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Resume)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Terminate)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.RequeueCodes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MaxRequeues)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MaxPreExecTries)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.ExitAfterPreExecTries)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.WarningSignal)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.WarningSeconds)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *LimitsRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.RunSeconds)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.CpuSeconds)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MemoryBytes)
+	if m.Process != nil {
+		l = m.Process.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -1695,6 +4469,7 @@ func (m *HostQuery) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeStringSlice(1, m.Names)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Requirement)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Slots)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1729,6 +4504,10 @@ func (m *HostRecord) SizeVT() (n int) {
 	}
 	for _, e := range m.Values {
 		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Closed != nil {
+		l = m.Closed.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += len(m.unknownFields)
@@ -1770,6 +4549,9 @@ func (m *ClusterRecord) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Master)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Leader)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.RunningJobs)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Administrator)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Hosts)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Servers)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1803,6 +4585,28 @@ func (m *SiteRequest) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Topic)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Names)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Slots)
+	if m.Order != nil {
+		l = m.Order.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *AdminOrder) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Action)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Targets)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Restriction)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Comment)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Group)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1813,6 +4617,210 @@ func (m *SiteAnswer) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
+	for _, e := range m.Users {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Groups {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Applications {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Settings {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
+	if m.Catalog != nil {
+		l = m.Catalog.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Pools {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Status != nil {
+		l = m.Status.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Results {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *AdminResult) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Target)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Failure)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *UserRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	if m.Tasks != nil {
+		l = m.Tasks.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.PendingJobs)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *MembersRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Words)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Members)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *ApplicationRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.IsDefault)
+	if m.Tasks != nil {
+		l = m.Tasks.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Rules != nil {
+		l = m.Rules.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.EstimateSeconds)
+	n += protobuf_go_lite.SizeBoolPtr(1, m.Rerunnable)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Cwd)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Variables)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ClosedBecause)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *SettingRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Value)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *CatalogRecord_Resource) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Kind)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Increasing)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Consumable)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Dynamic)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.BuiltIn)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *CatalogRecord_Model) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.CpuFactor)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Architectures)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.InUse)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *CatalogRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	for _, e := range m.Resources {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringSlice(1, m.Types)
+	for _, e := range m.Models {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *PoolRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Text)
+	n += protobuf_go_lite.SizeFixed64Ptr(1, m.Total)
+	n += protobuf_go_lite.SizeFixed64Ptr(1, m.Available)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Reserved)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *StatusRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Clients)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.OkServers)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ClosedServers)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.UnavailableServers)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Sockets)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Cores)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Slots)
+	if m.Jobs != nil {
+		l = m.Jobs.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Users)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ActiveUsers)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.UserGroups)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.StartTime)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Pid)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1867,6 +4875,16 @@ func (m *QueueQuery) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Host = v
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Slots", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Slots = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -2134,6 +5152,361 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.OnlyInteractive = bool(v)
+		case 24:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Rules", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Rules == nil {
+				m.Rules = &RulesRecord{}
+			}
+			if err := m.Rules.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 25:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Closed", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Closed == nil {
+				m.Closed = &Restriction{}
+			}
+			if err := m.Closed.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 26:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Inactive", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Inactive == nil {
+				m.Inactive = &Restriction{}
+			}
+			if err := m.Inactive.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *RulesRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: RulesRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: RulesRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Defaults", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Defaults == nil {
+				m.Defaults = &LimitsRecord{}
+			}
+			if err := m.Defaults.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Maxima", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Maxima == nil {
+				m.Maxima = &LimitsRecord{}
+			}
+			if err := m.Maxima.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MinTasks", wireType)
+			}
+			m.MinTasks = 0
+			m.MinTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DefaultTasks", wireType)
+			}
+			m.DefaultTasks = 0
+			m.DefaultTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MaxTasks", wireType)
+			}
+			m.MaxTasks = 0
+			m.MaxTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Requirement", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Requirement = v
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PreExec", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.PreExec = v
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PostExec", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.PostExec = v
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Starter", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Starter = v
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspend", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Suspend = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Resume", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Resume = v
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Terminate", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Terminate = v
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RequeueCodes", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.RequeueCodes = v
+		case 14:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MaxRequeues", wireType)
+			}
+			m.MaxRequeues = 0
+			m.MaxRequeues, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 15:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MaxPreExecTries", wireType)
+			}
+			m.MaxPreExecTries = 0
+			m.MaxPreExecTries, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ExitAfterPreExecTries", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ExitAfterPreExecTries = bool(v)
+		case 17:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WarningSignal", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.WarningSignal = v
+		case 18:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WarningSeconds", wireType)
+			}
+			m.WarningSeconds = 0
+			m.WarningSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *LimitsRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: LimitsRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: LimitsRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RunSeconds", wireType)
+			}
+			m.RunSeconds = 0
+			m.RunSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuSeconds", wireType)
+			}
+			m.CpuSeconds = 0
+			m.CpuSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MemoryBytes", wireType)
+			}
+			m.MemoryBytes = 0
+			m.MemoryBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Process", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Process == nil {
+				m.Process = &Limits{}
+			}
+			if err := m.Process.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -2196,6 +5569,16 @@ func (m *HostQuery) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Requirement = v
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Slots", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Slots = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -2395,6 +5778,21 @@ func (m *HostRecord) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Values = append(m.Values, &ResourceRecord{})
 			if err := m.Values[len(m.Values)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Closed", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Closed == nil {
+				m.Closed = &Restriction{}
+			}
+			if err := m.Closed.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -2617,6 +6015,34 @@ func (m *ClusterRecord) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Administrator", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Administrator = v
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			m.Hosts = 0
+			m.Hosts, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Servers", wireType)
+			}
+			m.Servers = 0
+			m.Servers, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -2773,6 +6199,146 @@ func (m *SiteRequest) UnmarshalVT(dAtA []byte) error {
 			return fmt.Errorf("proto: SiteRequest: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Topic", wireType)
+			}
+			m.Topic = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Topic = SiteRequest_Topic(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Names", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Names = append(m.Names, v)
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Slots", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Slots = bool(v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Order", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Order == nil {
+				m.Order = &AdminOrder{}
+			}
+			if err := m.Order.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *AdminOrder) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: AdminOrder: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: AdminOrder: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Action", wireType)
+			}
+			m.Action = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Action = AdminOrder_Action(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Targets", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Targets = append(m.Targets, v)
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Restriction", wireType)
+			}
+			m.Restriction = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Restriction = Restriction_Kind(_v)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Comment", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Comment = v
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Group", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Group = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -2815,6 +6381,1098 @@ func (m *SiteAnswer) UnmarshalVT(dAtA []byte) error {
 			return fmt.Errorf("proto: SiteAnswer: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Users", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Users = append(m.Users, &UserRecord{})
+			if err := m.Users[len(m.Users)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Groups", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Groups = append(m.Groups, &MembersRecord{})
+			if err := m.Groups[len(m.Groups)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Applications", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Applications = append(m.Applications, &ApplicationRecord{})
+			if err := m.Applications[len(m.Applications)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Settings", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Settings = append(m.Settings, &SettingRecord{})
+			if err := m.Settings[len(m.Settings)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Hosts = append(m.Hosts, v)
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Catalog", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Catalog == nil {
+				m.Catalog = &CatalogRecord{}
+			}
+			if err := m.Catalog.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pools", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Pools = append(m.Pools, &PoolRecord{})
+			if err := m.Pools[len(m.Pools)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Status", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Status == nil {
+				m.Status = &StatusRecord{}
+			}
+			if err := m.Status.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Results", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Results = append(m.Results, &AdminResult{})
+			if err := m.Results[len(m.Results)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *AdminResult) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: AdminResult: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: AdminResult: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Target", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Target = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Failure", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Failure = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *UserRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: UserRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: UserRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Tasks", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Tasks == nil {
+				m.Tasks = &Counts{}
+			}
+			if err := m.Tasks.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PendingJobs", wireType)
+			}
+			m.PendingJobs = 0
+			m.PendingJobs, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MembersRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MembersRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MembersRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Words", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Words = append(m.Words, v)
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Members", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Members = append(m.Members, v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *ApplicationRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: ApplicationRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: ApplicationRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Description", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Description = v
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field IsDefault", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.IsDefault = bool(v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Tasks", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Tasks == nil {
+				m.Tasks = &Counts{}
+			}
+			if err := m.Tasks.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Rules", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Rules == nil {
+				m.Rules = &RulesRecord{}
+			}
+			if err := m.Rules.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EstimateSeconds", wireType)
+			}
+			m.EstimateSeconds = 0
+			m.EstimateSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Rerunnable", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			b := bool(v)
+			m.Rerunnable = &b
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cwd", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Cwd = v
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Variables", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Variables = append(m.Variables, v)
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ClosedBecause", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ClosedBecause = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *SettingRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: SettingRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: SettingRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Value", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Value = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *CatalogRecord_Resource) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: CatalogRecord_Resource: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: CatalogRecord_Resource: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Kind", wireType)
+			}
+			m.Kind = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Kind = CatalogRecord_Resource_Kind(_v)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Increasing", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Increasing = bool(v)
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Consumable", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Consumable = bool(v)
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Dynamic", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Dynamic = bool(v)
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field BuiltIn", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.BuiltIn = bool(v)
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Description", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Description = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *CatalogRecord_Model) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: CatalogRecord_Model: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: CatalogRecord_Model: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuFactor", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.CpuFactor = float64(math.Float64frombits(v))
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Architectures", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Architectures = append(m.Architectures, v)
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field InUse", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.InUse = bool(v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *CatalogRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: CatalogRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: CatalogRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Resources", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Resources = append(m.Resources, &CatalogRecord_Resource{})
+			if err := m.Resources[len(m.Resources)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Types", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Types = append(m.Types, v)
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Models", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Models = append(m.Models, &CatalogRecord_Model{})
+			if err := m.Models[len(m.Models)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *PoolRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: PoolRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: PoolRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Text", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Text = v
+		case 3:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Total", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			v2 := float64(math.Float64frombits(v))
+			m.Total = &v2
+		case 4:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Available", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			v2 := float64(math.Float64frombits(v))
+			m.Available = &v2
+		case 5:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reserved", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.Reserved = float64(math.Float64frombits(v))
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Hosts = append(m.Hosts, v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *StatusRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: StatusRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: StatusRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Clients", wireType)
+			}
+			m.Clients = 0
+			m.Clients, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OkServers", wireType)
+			}
+			m.OkServers = 0
+			m.OkServers, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ClosedServers", wireType)
+			}
+			m.ClosedServers = 0
+			m.ClosedServers, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UnavailableServers", wireType)
+			}
+			m.UnavailableServers = 0
+			m.UnavailableServers, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Sockets", wireType)
+			}
+			m.Sockets = 0
+			m.Sockets, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cores", wireType)
+			}
+			m.Cores = 0
+			m.Cores, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Slots", wireType)
+			}
+			m.Slots = 0
+			m.Slots, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Jobs", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Jobs == nil {
+				m.Jobs = &Counts{}
+			}
+			if err := m.Jobs.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Users", wireType)
+			}
+			m.Users = 0
+			m.Users, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ActiveUsers", wireType)
+			}
+			m.ActiveUsers = 0
+			m.ActiveUsers, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 11:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserGroups", wireType)
+			}
+			m.UserGroups = 0
+			m.UserGroups, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field StartTime", wireType)
+			}
+			m.StartTime = 0
+			m.StartTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pid", wireType)
+			}
+			m.Pid = 0
+			m.Pid, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

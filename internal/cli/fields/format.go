@@ -3,6 +3,7 @@
 package fields
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,6 +26,7 @@ const (
 // Spec is what a format string needs to know of one field.
 type Spec struct {
 	Name     string
+	Heading  string // if it is not the name in capitals
 	Aliases  string // separated by blanks
 	Width    int    // of "name:"
 	Sized    bool   // it takes a unit
@@ -113,13 +115,14 @@ func (f *Format) add(catalog Catalog, word string) error {
 }
 
 func (c Catalog) item(field int) Item {
-	return Item{Field: field, Heading: strings.ToUpper(c.Specs[field].Name)}
+	spec := c.Specs[field]
+	return Item{Field: field, Heading: cmp.Or(spec.Heading, strings.ToUpper(spec.Name))}
 }
 
 func (c Catalog) find(typed string) (Item, error) {
 	name := strings.ToLower(typed)
 	for i, spec := range c.Specs {
-		if strings.EqualFold(spec.Name, name) || slices.Contains(strings.Fields(spec.Aliases), name) {
+		if spec.Name == name || slices.Contains(strings.Fields(spec.Aliases), name) {
 			return c.item(i), nil
 		}
 	}

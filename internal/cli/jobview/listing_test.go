@@ -108,7 +108,7 @@ func TestEveryFieldIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range FieldNames() {
-		field, _ := findField(name)
+		field := mustFormat(t, name).items[0].field
 		want := fmt.Sprintf("`%s:%d`", name, field.width)
 		if field.aliases != "" {
 			want += " (`" + strings.ReplaceAll(field.aliases, " ", "`, `") + "`)"
