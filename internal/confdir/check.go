@@ -18,13 +18,17 @@ func CheckConfig(w io.Writer, dir string) (ok bool) {
 		return false
 	}
 	files := Complete(given, Site{Host: "localhost", Admin: "root"})
-	cfg, report := config.Load(files)
+	egroups := config.Egroups(files)
+	cfg, report := config.Load(slices.Concat(files, emptyAnswers(egroups)))
 	settings := slices.DeleteFunc(report.Settings, func(use config.SettingUse) bool {
 		i := indexOf(given, use.File)
 		return i < 0 || (given[i] != files[i] && use.Line > strings.Count(given[i].Text, "\n")+1)
 	})
 	listSettings(w, settings)
 	noteOtherFiles(w, dir, files[len(given):])
+	for _, group := range egroups {
+		fmt.Fprintf(w, "note: the members of group %s come from %q, which was not run\n", group.Name, group.FileName())
+	}
 	for _, warning := range report.Warnings {
 		fmt.Fprintf(w, "warning: %s\n", warning)
 	}
@@ -39,6 +43,15 @@ func CheckConfig(w io.Writer, dir string) (ok bool) {
 		counts[config.Honoured], counts[config.NotNeeded], counts[config.Unsupported],
 		count(len(report.Warnings), "warning"), count(len(report.Errors), "error"))
 	return cfg != nil
+}
+
+// emptyAnswers stands in for egroup, since a check runs none of a site's programs.
+func emptyAnswers(groups []config.Egroup) []config.File {
+	answers := make([]config.File, len(groups))
+	for i, group := range groups {
+		answers[i].Name = group.FileName()
+	}
+	return answers
 }
 
 func listSettings(w io.Writer, settings []config.SettingUse) {

@@ -106,6 +106,12 @@ LSB_STDOUT_DIRECT=Y
 
 # Speak of tasks, and give an exclusive job every slot of its hosts.
 LSB_ENABLE_HPC_ALLOCATION=Y
+
+# Let bmod change a job that is running.
+LSB_MOD_ALL_JOBS=Y
+
+# The most jobs in one "bsub -pack" file.
+LSB_MAX_PACK_JOBS=1000000
 `
 
 const sharedLayout = `# The names that the other files use.
@@ -157,6 +163,9 @@ ABS_RUNLIMIT = Y
 
 # A job name in -w means the newest job of that name.
 JOB_DEP_LAST_SUB = 1
+
+# The largest priority that "bsub -sp" may ask for.
+MAX_USER_PRIORITY = 100
 End Parameters
 `
 

@@ -1,6 +1,9 @@
 package controller
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
 	"log/slog"
 	"math/rand/v2"
 	"time"
@@ -24,17 +27,62 @@ func (c *call) reconfigure(request *api.Reconfigure) (*api.Response, error) {
 	if !request.CheckOnly && !c.isAdministrator(view) {
 		return nil, lsf.Refuse(permissionDenied, "Only an administrator of the cluster may reconfigure it.")
 	}
-	files, err := c.ReadConfig()
+	files, failures, err := c.readFilesAndGroups()
 	if err != nil {
 		return &api.Response{Reconfigured: &api.Reconfigured{Errors: []string{err.Error()}}}, nil
 	}
 	_, report := config.Load(files)
 	result := &api.Reconfigured{Errors: sentences(report.Errors), Warnings: sentences(report.Warnings)}
+	for _, failure := range failures {
+		// A copy of a site's files comes without its egroup, and can still be reconfigured.
+		if errors.Is(failure.cause, fs.ErrNotExist) && !view.Config.HasMembers(failure.group) {
+			result.Warnings = append(result.Warnings, failure.String())
+		} else {
+			result.Errors = append(result.Errors, failure.String())
+		}
+	}
 	if !request.CheckOnly && len(result.Errors) == 0 {
 		slog.Info("reconfiguring", "user", c.Caller.User, "host", c.host)
-		err = c.applyConfiguration(cluster.Configured(files))
+		err = c.applyConfiguration(files)
 	}
 	return &api.Response{Reconfigured: result}, err
+}
+
+// readConfig reads a new cluster's configuration. A group whose egroup fails starts empty.
+func (c *Controller) readConfig() ([]config.File, error) {
+	files, failures, err := c.readFilesAndGroups()
+	for _, failure := range failures {
+		slog.Warn("a group is empty until the next reconfiguration", "group", failure.group.Name, "cause", failure.String())
+	}
+	return files, err
+}
+
+func (c *Controller) readFilesAndGroups() ([]config.File, []egroupFailure, error) {
+	files, err := c.ReadConfig()
+	if err != nil {
+		return nil, nil, err
+	}
+	answers, failures := c.askEgroup(config.Egroups(files))
+	return append(files, answers...), failures, nil
+}
+
+// editHostGroup adds hosts to a group or takes them out, for as long as the cluster's state lasts.
+func (c *call) editHostGroup(group string, hosts []string, add bool) error {
+	var refusal error
+	err := c.do(func(t *turn) {
+		var files []config.File
+		if files, refusal = t.state.Config.EditHostGroup(group, hosts, add); refusal == nil {
+			t.configure(files)
+		}
+	})
+	return cmp.Or(err, refusal)
+}
+
+func (t *turn) configure(files []config.File) {
+	if event := cluster.Configured(files); !t.state.HasConfiguration(event) {
+		t.Record(event)
+		t.nextSweep = min(t.nextSweep, t.now.Add(t.state.Config.Params.CleanPeriod))
+	}
 }
 
 func sentences(findings []config.Finding) []string {
@@ -45,13 +93,10 @@ func sentences(findings []config.Finding) []string {
 	return lines
 }
 
-func (r *reign) applyConfiguration(event *api.Event) error {
+func (r *reign) applyConfiguration(files []config.File) error {
 	var described chan bool
 	if err := r.do(func(t *turn) {
-		if !t.state.HasConfiguration(event) {
-			t.Record(event)
-			t.nextSweep = min(t.nextSweep, t.now.Add(t.state.Config.Params.CleanPeriod))
-		}
+		t.configure(t.state.Config.KeepHostEdits(files))
 		name := rand.Uint64() | 1
 		described = make(chan bool, len(t.sessions))
 		for host, s := range t.sessions {

@@ -40,7 +40,7 @@ var (
 	}}
 	hostGroupColumns = scope{title: "lsb.hosts: HostGroup", settings: []setting{
 		{names: "GROUP_NAME", note: "the group's name"},
-		{names: "GROUP_MEMBER", note: "hosts, ranges, wildcards, earlier groups, all and ~name"},
+		{names: "GROUP_MEMBER", note: "hosts, ranges, wildcards, earlier groups, all and ~name; or ! to ask egroup"},
 		{names: "CONDENSE", status: Unsupported, note: "hosts are always shown one by one"},
 		{names: "GROUP_ADMIN", status: Unsupported, note: "groups have no administrators"},
 	}}
@@ -78,12 +78,21 @@ func (l *loader) addHostGroup(name, members entry) {
 		l.warn(name.place, fmt.Sprintf("the name %s is taken, and this group is ignored", name.value))
 	case doubt != "":
 		l.warn(name.place, notSupported(name.place, doubt))
-		l.hostGroups[name.value] = hostGroup{earlier.hosts, doubt}
+		earlier.doubt = doubt
+		l.setHostGroup(name.value, earlier)
 	default:
+		members, lacking := l.groupMembers(Egroup{"-m", name.value}, members)
 		group := l.members(members)
-		group.doubt = cmp.Or(earlier.doubt, group.doubt)
-		l.hostGroups[name.value] = group
+		group.add(certainty{earlier.doubt, lacking}, false)
+		l.setHostGroup(name.value, l.edited(name.value, group))
 	}
+}
+
+func (l *loader) setHostGroup(name string, group hostGroup) {
+	if _, defined := l.hostGroups[name]; !defined {
+		l.hostGroupNames = append(l.hostGroupNames, name)
+	}
+	l.hostGroups[name] = group
 }
 
 func (l *loader) addHostRow(r row) {

@@ -13,7 +13,9 @@ import (
 // hostGroup is a set of hosts.
 type hostGroup struct {
 	hosts []HostIndex
-	doubt string // why its members are not all known, if they are not
+	certainty
+	words      []string    // as shown
+	configured []HostIndex // hosts, before badmin's edits
 }
 
 // hostWord is one word of a host list: ~name, name+level or name!.
@@ -42,7 +44,7 @@ type listedHosts struct {
 	choice  HostChoice
 	words   []string // as shown
 	unknown []string
-	doubt   string
+	certainty
 }
 
 // ChooseHosts reads a job's -m or a queue's HOSTS. With no words it chooses every host.
@@ -72,7 +74,7 @@ func (c *Config) choose(words []string) listedHosts {
 	for _, text := range words {
 		word := parseHostWord(text)
 		group, known := c.resolve(word.name)
-		listed.doubt = cmp.Or(listed.doubt, group.doubt)
+		listed.add(group.certainty, word.excluded)
 		listed.words = append(listed.words, c.showHostWord(text, word))
 		switch {
 		case strings.EqualFold(word.name, "others") && !word.excluded:
@@ -159,7 +161,8 @@ func (l *loader) members(e entry) hostGroup {
 	for _, text := range l.listWords(e) {
 		word := parseHostWord(text)
 		group, known := l.resolve(word.name)
-		members.doubt = cmp.Or(members.doubt, group.doubt)
+		members.add(group.certainty, word.excluded)
+		members.words = append(members.words, l.showHostWord(text, word))
 		switch {
 		case !known:
 			l.warnNoHost(e, word.name)

@@ -29,8 +29,8 @@ var (
 
 func (l *loader) loadCluster(file string) {
 	l.readFile(file,
-		sectionReader{"ClusterAdmins", func(s section) { l.apply(&adminSettings, l.entries(s), nil) }},
-		sectionReader{"Parameters", func(s section) { l.apply(&clusterSettings, l.entries(s), nil) }},
+		sectionReader{"ClusterAdmins", func(s section) { l.apply(&adminSettings, l.entries(s), target{}) }},
+		sectionReader{"Parameters", func(s section) { l.apply(&clusterSettings, l.entries(s), target{}) }},
 		l.eachRow("Host", &hostColumns, l.addHosts),
 		l.eachRow("ResourceMap", &resourceMapColumns, l.mapResource),
 		l.skipped("RemoteClusters", "there is no MultiCluster"))

@@ -31,6 +31,7 @@ type Config struct {
 	hostRules    map[ruleKey]hostRule
 	hasRules     [byDefault + 1]bool // by rank
 	hostGroups   map[string]hostGroup
+	hostEdits    []hostEdit
 	everyHost    HostChoice
 	userGroups   map[string]*Users
 	unixGroups   []string
@@ -39,6 +40,10 @@ type Config struct {
 	elimFed      map[resreq.ID]bool
 	facts        map[HostIndex]Facts
 	defaultFacts Facts
+
+	hostGroupNames, userGroupNames []string // as written
+	confEntries, paramEntries      row
+	source                         []File
 }
 
 // Params are the cluster-wide settings of lsf.conf and lsb.params.

@@ -11,12 +11,6 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the generated part of docs/configuration.md")
 
-var scopes = []*scope{
-	&confSettings, &clusterColumns, &typeColumns, &modelColumns, &resourceColumns,
-	&adminSettings, &clusterSettings, &hostColumns, &resourceMapColumns, &paramSettings, &queueSettings,
-	&batchHostColumns, &hostGroupColumns, &userGroupColumns, &userColumns, &factColumns,
-}
-
 func TestNoSettingIsListedTwice(t *testing.T) {
 	for _, s := range scopes {
 		names := slices.Sorted(slices.Values(s.names()))
@@ -44,20 +38,20 @@ func TestDocumentationIsCurrent(t *testing.T) {
 
 func settingTables() string {
 	var text strings.Builder
-	row := func(names string, s setting) {
-		fmt.Fprintf(&text, "| %s | %s | %s |\n", names, s.status, strings.ReplaceAll(s.note, "~", `\~`))
-	}
-	for _, s := range scopes {
-		fmt.Fprintf(&text, "\n### %s\n\n| Setting | Status | Note |\n|---|---|---|\n", s.title)
-		for _, setting := range s.settings {
-			names := "`" + strings.Join(strings.Fields(setting.names), "` `") + "`"
-			if setting.formerly != "" {
-				names += ", formerly `" + setting.formerly + "`"
+	for _, table := range SettingTables() {
+		fmt.Fprintf(&text, "\n### %s\n\n| Setting | Status | Note |\n|---|---|---|\n", table.Title)
+		for _, row := range table.Rows {
+			names := "`" + strings.Join(row.Names, "` `") + "`"
+			if len(row.Names) == 0 {
+				names = "A load index, such as `r1m`"
 			}
-			row(names, setting)
-		}
-		if s.thresholds {
-			row("A load index, such as `r1m`", loadThreshold)
+			if row.Formerly != "" {
+				names += ", formerly `" + row.Formerly + "`"
+			}
+			if row.Default != "" {
+				row.Note += "; unset, `" + row.Default + "`"
+			}
+			fmt.Fprintf(&text, "| %s | %s | %s |\n", names, row.Status, strings.ReplaceAll(row.Note, "~", `\~`))
 		}
 	}
 	return text.String()

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/resreq"
@@ -42,8 +41,7 @@ type loader struct {
 	userNames   map[string]bool // in any list, and not groups of lsb.users
 	hostChoices map[string]listedHosts
 
-	defaultQueues      entry
-	defaultApplication string
+	defaultQueues, defaultApplication entry
 }
 
 // Load reads a configuration. Any file may be absent. The Config is nil if the report has errors.
@@ -57,6 +55,7 @@ func Load(files []File) (*Config, *Report) {
 	l.loadBatchHosts()
 	l.loadParams()
 	l.loadQueues()
+	l.loadApplications()
 	for _, limit := range userLimits {
 		l.closeQueues(limit.place, limit.name, l.Queues)
 	}
@@ -73,13 +72,6 @@ func Load(files []File) (*Config, *Report) {
 func newLoader(files []File) *loader {
 	l := &loader{
 		Config: &Config{
-			Params: Params{
-				LimitUnit:         lsf.KB,
-				DefaultProject:    "default",
-				MaxArrayIndex:     1_000_000,
-				CleanPeriod:       time.Hour,
-				TerminateInterval: 10 * time.Second,
-			},
 			Catalog:      resreq.NewCatalog(),
 			hostsByName:  map[string]*Host{},
 			hostsByShort: map[string]*Host{},
@@ -99,6 +91,10 @@ func newLoader(files []File) *loader {
 	for _, file := range files {
 		l.files[file.Name] = file.Text
 	}
+	l.source, l.Params.LimitUnit = files, lsf.KB
+	l.readDefaults(&confSettings)
+	l.readDefaults(&paramSettings)
+	l.hostEdits = parseHostEdits(l.files[hostEditsFile])
 	return l
 }
 

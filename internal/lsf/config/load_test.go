@@ -103,6 +103,8 @@ func TestNoFiles(t *testing.T) {
 	equal(t, "parameters", c.Params, Params{
 		LimitUnit: lsf.KB, DefaultQueues: []string{"default"}, DefaultProject: "default",
 		MaxArrayIndex: 1_000_000, CleanPeriod: time.Hour, TerminateInterval: 10 * time.Second,
+		MailProgram: "/usr/lib/sendmail", MailTo: "!U", MailReports: true, Tmpdir: "/tmp",
+		HistoryRetention: 365 * day, HistorySize: 10 * lsf.GB, AccountingSize: lsf.GB, AccountingFiles: 10,
 	})
 	equal(t, "unit of -R", c.Setting().MemoryUnit, lsf.MB)
 	queue, _ := c.Queue("default")
@@ -120,19 +122,36 @@ func TestParams(t *testing.T) {
 			LSB_MEMLIMIT_ENFORCE=y
 			LSB_JOB_MEMLIMIT=N
 			LSB_SHORT_HOSTLIST=1
-			LSB_EXIT_IF_CWD_NOTEXIST=N`,
+			LSB_EXIT_IF_CWD_NOTEXIST=N
+			LSB_MOD_ALL_JOBS=y
+			LSB_MAILPROG=/bin/post
+			LSB_MAILTO=!U@lab
+			LSB_JOB_REPORT_MAIL=N
+			LSB_MAILSIZE_LIMIT=8
+			LSB_SET_TMPDIR=y
+			LSF_TMPDIR=/scratch`,
 		"lsf.cluster.lab": siteHosts + block("Parameters", "LSF_HOST_ADDR_RANGE=10.*.*.*"),
 		"lsb.params": block("Parameters", "DEFAULT_QUEUE = gone long", "DEFAULT_PROJECT = p", "DEFAULT_HOST_SPEC = Fast",
 			"ABS_RUNLIMIT = Y", "JOB_DEP_LAST_SUB = 1", "RESOURCE_RESERVE_PER_TASK = Y", "RESOURCE_RESERVE_PER_SLOT = N",
 			"MAX_JOB_ARRAY_SIZE = 50", "CLEAN_PERIOD = 60", "JOB_TERMINATE_INTERVAL = 2", "JOB_SPOOL_DIR = /spool",
-			"UNRUNNABLE_JOBS = warn"),
+			"UNRUNNABLE_JOBS = warn", "DEFAULT_APPLICATION = app", "DEFAULT_JOBGROUP = /all", "DEFAULT_USER_GROUP = eng",
+			"DEFAULT_JOB_CWD = /w/%J", "DEFAULT_JOB_OUTDIR = /o/%U", "MAX_USER_PRIORITY = 9", "ENABLE_USER_RESUME = Y",
+			"MAX_JOB_REQUEUE = 3", "MAX_PREEXEC_RETRY = 4", "LOCAL_MAX_PREEXEC_RETRY_ACTION = exit", "JOB_PREPROC_TIMEOUT = 5",
+			"JOB_POSTPROC_TIMEOUT = 2147483647", "HISTORY_DAYS = 7", "HISTORY_SIZE = 2g", "ACCT_ARCHIVE_SIZE = 64",
+			"ACCT_ARCHIVE_AGE = 30", "MAX_ACCT_ARCHIVE_FILE = 2"),
+		"lsb.applications": block("Application", "NAME = app"),
 	})
 	equal(t, "parameters", c.Params, Params{
 		LimitUnit: lsf.GB, UnitIsSet: true, TmpFollowsUnit: true, HPCAllocation: true, DirectOutput: true,
 		EnforceMemoryLimit: true, ShortHostList: true, RunInTmpWithoutCwd: true, DynamicHosts: true, WarnIfUnrunnable: true,
 		DefaultQueues: []string{"long"}, DefaultProject: "p", DefaultHostSpec: "Fast", AbsoluteRunLimit: true,
 		DependOnLastName: true, ReservePerTask: true, MaxArrayIndex: 50, CleanPeriod: time.Minute,
-		TerminateInterval: 2 * time.Second, SpoolDir: "/spool",
+		TerminateInterval: 2 * time.Second, SpoolDir: "/spool", ModifyRunningJobs: true, MailProgram: "/bin/post",
+		MailTo: "!U@lab", MailSizeLimit: 8 * lsf.KB, TmpdirVariable: "TMPDIR", Tmpdir: "/scratch", DefaultApplication: "app",
+		DefaultJobGroup: "/all", DefaultUserGroup: "eng", DefaultCwd: "/w/%J", DefaultOutputDir: "/o/%U", MaxUserPriority: 9,
+		UserMayResume: true, MaxRequeues: 3, MaxPreExecTries: 4, ExitAfterPreExecTries: true, PreExecTimeout: 5 * time.Minute,
+		PostExecTimeout: lsf.MaxRunTime, HistoryRetention: 7 * day, HistorySize: 2 * lsf.GB, AccountingSize: 64 * lsf.KB,
+		AccountingAge: 30 * day, AccountingFiles: 2,
 	})
 	equal(t, "unit of tmp", c.Setting().TmpUnit, lsf.GB)
 	equal(t, "masters", c.Masters, []string{"head.example.org"})
@@ -161,6 +180,20 @@ func TestErrors(t *testing.T) {
 		{"lsb.queues:3", queueText("a", "INTERACTIVE = often"), "ONLY"},
 		{"lsb.queues:3", queueText("a", "RES_REQ = select[ssd"), "RES_REQ"},
 		{"lsb.queues:3", queueText("a", "USERS = all ~ ann"), "must be joined"},
+		{"lsb.queues:3", queueText("a", "PROCESSLIMIT = -1"), "not a whole number"},
+		{"lsb.queues:3", queueText("a", "CORELIMIT = big"), "not a size"},
+		{"lsb.queues:3", queueText("a", "REQUEUE_EXIT_VALUES = 256"), "not an exit code"},
+		{"lsb.queues:3", queueText("a", "JOB_CONTROLS = SUSPEND[stop"), "SUSPEND[action]"},
+		{"lsb.queues:3", queueText("a", "JOB_CONTROLS = PAUSE[stop]"), "SUSPEND[action]"},
+		{"lsb.queues:3", queueText("a", "JOB_CONTROLS = SUSPEND[SIGSTPO]"), "not a signal"},
+		{"lsb.queues:3", queueText("a", "JOB_ACTION_WARNING_TIME = 5/node1"), "hours:minutes"},
+		{"lsb.queues:3", queueText("a", "IMPT_SLOTBKLG = many"), "whole number"},
+		{"lsb.applications:1", block("Application", "MEMLIMIT = 5"), "no NAME"},
+		{"lsb.applications:3", profileText("ENV_VARS = A='1"), "NAME='value'"},
+		{"lsb.applications:3", profileText("ENV_VARS = A;rm='1'"), "NAME='value'"},
+		{"lsb.params:2", block("Parameters", "HISTORY_SIZE = 0"), "above 0"},
+		{"lsb.params:2", block("Parameters", "DEFAULT_JOBGROUP = all"), "a job group"},
+		{"lsf.conf:1", "LSB_SET_TMPDIR=$HOME", "name of a variable"},
 		{"lsb.queues:1", "#if time(8-17)\n", "no #endif"},
 		{"lsb.queues:1", `#INCLUDE "more"`, "is missing"},
 		{"lsb.queues:1", `#INCLUDE "lsb.queues"`, "includes itself"},
@@ -198,6 +231,12 @@ func TestWarnings(t *testing.T) {
 		{"lsb.queues:5", queueText("a") + queueText("a"), "already defined"},
 		{"lsb.queues:1", block("Queues"), "did you mean Queue?"},
 		{"lsb.queues:1", "USERS = ann", "outside any"},
+		{"lsb.queues:3", queueText("a", "JOB_CONTROLS = TERMINATE[CHKPNT]"), "the default action applies"},
+		{"lsb.queues:3", queueText("a", "JOB_WARNING_ACTION = CHKPNT"), "not a signal"},
+		{"lsb.applications:3", profileText("RUNLIMIT = 5 9"), "is one value"},
+		{"lsb.applications:5", profileText() + profileText(), "already defined"},
+		{"lsb.params:2", block("Parameters", "DEFAULT_APPLICATION = gone"), "not a profile"},
+		{"lsb.params:2", block("Parameters", "DEFAULT_USER_GROUP = gone"), "not a group"},
 		{"lsb.queues:1", "#endif", "no #if"},
 		{"lsb.hosts:3", block("Host", "HOST_NAME MXJ", "default ! ()"), "has 3 entries"},
 		{"lsb.hosts:3", block("HostGroup", "GROUP_NAME GROUP_MEMBER", "node1 (gpu1)"), "is taken"},

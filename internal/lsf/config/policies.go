@@ -15,7 +15,6 @@ func (l *loader) loadPolicies() {
 		l.skipped("HostExport", "there is no MultiCluster"),
 		l.skipped("SharedResourceExport", "there is no MultiCluster"),
 		l.skipped("PowerPolicy", "there is no power management"))
-	l.readFile("lsb.applications", sectionReader{"Application", l.readApplication})
 	for _, file := range []struct {
 		name   string
 		status Status
@@ -75,18 +74,4 @@ func (l *loader) listedQueues(e entry) []*Queue {
 		}
 	}
 	return queues
-}
-
-// readApplication closes every queue if the profile restricts jobs and all of them would be given it.
-func (l *loader) readApplication(s section) {
-	entries := l.entries(s)
-	l.list(s.place, "Begin Application", Unsupported, "there are no application profiles")
-	if len(entries) == 0 || l.defaultApplication == "" || entries.get("NAME").value != l.defaultApplication {
-		return
-	}
-	for _, e := range entries {
-		if setting, _ := queueSettings.find(e.name); setting.restricts && e.value != "" {
-			l.closeQueues(e.place, e.name+" of DEFAULT_APPLICATION", l.Queues)
-		}
-	}
 }

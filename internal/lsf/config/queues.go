@@ -16,51 +16,18 @@ func (c *Config) Queue(name string) (*Queue, bool) {
 }
 
 func (l *loader) loadQueues() {
-	var dormant []section
-	l.readFile("lsb.queues", sectionReader{"Queue", func(s section) {
-		if s.dormant {
-			dormant = append(dormant, s)
-		} else {
-			l.readQueue(s)
-		}
-	}})
-	for _, s := range dormant {
-		l.readDormantQueue(s)
-	}
+	l.readDefinitions(definitions{
+		file: "lsb.queues", section: "Queue", key: "QUEUE_NAME", noun: "queue", settings: &queueSettings,
+		add: func(name string) { l.addQueue(name) },
+		find: func(name string) (target, bool) {
+			if queue, found := l.Queue(name); found {
+				return target{rules: &queue.Rules, queue: queue}, true
+			}
+			return target{}, false
+		},
+	})
 	l.chooseDefaultQueues()
 	slices.SortStableFunc(l.Queues, func(a, b *Queue) int { return cmp.Compare(b.Priority, a.Priority) })
-}
-
-func (l *loader) readQueue(s section) {
-	entries := l.entries(s)
-	name := queueName(entries)
-	if name.value == "" {
-		l.fail(s.place, "this queue has no QUEUE_NAME")
-		return
-	}
-	if _, taken := l.Queue(name.value); taken {
-		l.list(s.place, "Begin Queue", NotNeeded, "a second definition of queue "+name.value)
-		l.warn(name.place, fmt.Sprintf("queue %s is already defined, and this definition is ignored", name.value))
-	} else if l.checkName(name, "queue") {
-		l.apply(&queueSettings, entries, l.addQueue(name.value))
-	}
-}
-
-// readDormantQueue reads a whole section in a branch that is not taken, for what it would restrict.
-func (l *loader) readDormantQueue(s section) {
-	entries := l.entries(s)
-	if queue, found := l.Queue(queueName(entries).value); found {
-		l.apply(&queueSettings, entries, queue)
-	} else {
-		l.list(s.place, "Begin Queue", Unsupported, "in a branch of #if time() that is not taken")
-	}
-}
-
-func queueName(entries row) entry {
-	if len(entries) == 0 {
-		return entry{}
-	}
-	return entries.get("QUEUE_NAME")
 }
 
 func (l *loader) addQueue(name string) *Queue {
@@ -103,10 +70,7 @@ func notSupported(at place, what string) string {
 }
 
 func (l *loader) closeQueues(at place, what string, queues []*Queue) {
-	l.closeFor(at, notSupported(at, what), queues)
-}
-
-func (l *loader) closeFor(at place, reason string, queues []*Queue) {
+	reason := notSupported(at, what)
 	for _, queue := range queues {
 		queue.ClosedBecause = cmp.Or(queue.ClosedBecause, reason)
 	}

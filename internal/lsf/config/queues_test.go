@@ -44,7 +44,7 @@ func TestTaskLimit(t *testing.T) {
 
 func TestWhatClosesAQueue(t *testing.T) {
 	for _, line := range []string{
-		"UJOB_LIMIT = 4", "RUN_WINDOW = 5:19:00-1:8:30", "PRE_EXEC = check >> log", "JOB_STARTER = wrap", "CPULIMIT = 5",
+		"UJOB_LIMIT = 4", "RUN_WINDOW = 5:19:00-1:8:30", "HOST_PRE_EXEC = check >> log",
 		"CONTAINER = docker[image(x)]", "FAIRSHARE = USER_SHARES[[ann,1]]", "RES_REQ = select[gone]", "RES_REQ = cu[type=rack]",
 	} {
 		name, _, _ := strings.Cut(line, " ")
@@ -65,12 +65,6 @@ func TestWhatOtherFilesClose(t *testing.T) {
 	groups := func(lines ...string) texts {
 		return texts{"lsb.users": block("UserGroup", "GROUP_NAME GROUP_MEMBER", strings.Join(lines, "\n"))}
 	}
-	application := func(line string) texts {
-		return texts{
-			"lsb.params":       block("Parameters", "DEFAULT_QUEUE = long", "DEFAULT_APPLICATION = app"),
-			"lsb.applications": block("Application", "NAME = app", line),
-		}
-	}
 	for _, test := range []struct {
 		changes texts
 		closed  string
@@ -87,10 +81,10 @@ func TestWhatOtherFilesClose(t *testing.T) {
 		{texts{"lsb.users": block("User", "USER_NAME MAX_JOBS", "ann -")}, ""},
 		{groups("ops (!)", "eng (all ~ops)"), "short"},
 		{groups("#if time(8-17)", "eng (ann)", "#else", "eng (all)", "#endif"), "short"},
-		{texts{"lsb.hosts": block("HostGroup", "GROUP_NAME GROUP_MEMBER", "nodes (!)")}, "short"},
+		{texts{"lsb.hosts": block("HostGroup", "GROUP_NAME GROUP_MEMBER", "nodes (!)")}, ""},
+		{texts{"lsb.hosts": block("HostGroup", "GROUP_NAME GROUP_MEMBER", "a (!)", "b (a)", "nodes (all ~b)")}, "short"},
+		{groups("ops (!)", "eng (ops bob)"), ""},
 		{texts{"lsb.queues": "#if time(8-17)\n" + queueText("long", "USERS = ann") + "#else\n" + queueText("long") + "#endif"}, "long"},
-		{application("MEMLIMIT = 5"), "short long"},
-		{application("DESCRIPTION = plain"), ""},
 	} {
 		c, report := mustLoad(t, test.changes)
 		var closed []string

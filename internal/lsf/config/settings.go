@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"basalt/internal/lsf"
 	"basalt/internal/lsf/lsfconf"
 	"basalt/internal/lsf/resreq"
 )
@@ -30,6 +32,10 @@ type setting struct {
 	restricts bool
 	location  bool // a path, port or address, which a copy of the configuration must not keep
 	read      func(reading)
+	// unset is the value of a setting of lsf.conf or lsb.params that the file does not give.
+	unset string
+	// shown gives the value in effect, for a setting that tools read and that may be written in several ways.
+	shown func(*Config) string
 }
 
 var loadThreshold = setting{status: Unsupported, note: "load thresholds neither hold nor suspend jobs"}
@@ -86,8 +92,8 @@ func (l *loader) lookUp(s *scope, e entry) (setting, bool) {
 	return setting{}, false
 }
 
-// apply reads NAME = value entries. The queue is nil outside lsb.queues.
-func (l *loader) apply(s *scope, entries row, queue *Queue) {
+// apply reads NAME = value entries.
+func (l *loader) apply(s *scope, entries row, into target) {
 	last := map[string]entry{}
 	for _, e := range entries {
 		if !e.dormant {
@@ -100,7 +106,7 @@ func (l *loader) apply(s *scope, entries row, queue *Queue) {
 			continue
 		}
 		l.list(e.place, e.name, setting.status, setting.note)
-		r := reading{loader: l, entry: e, use: &l.Settings[len(l.Settings)-1], queue: queue}
+		r := reading{loader: l, entry: e, use: &l.Report.Settings[len(l.Report.Settings)-1], target: into}
 		winner := last[e.name]
 		if newer, found := last[setting.names]; found && e.name == setting.formerly {
 			winner = newer
@@ -160,8 +166,16 @@ func (e entry) subject() string {
 type reading struct {
 	*loader
 	entry
-	use   *SettingUse
-	queue *Queue
+	target
+	use *SettingUse
+}
+
+// target is the queue or the profile that a section describes. It is zero in other sections.
+type target struct {
+	title       string // "queue normal"
+	rules       *Rules
+	queue       *Queue
+	application *Application
 }
 
 // apply acts on the entry, unless another, the winner, sets the same thing.
@@ -188,10 +202,13 @@ func (r reading) apply(s setting, winner entry) {
 // unsupported reports a setting whose value is one that Basalt cannot honour.
 func (r reading) unsupported(note string) { r.use.Status, r.use.Note = Unsupported, note }
 
-// close closes the queue, for a restriction that Basalt cannot honour.
-func (r reading) close(what string) {
-	r.unsupported("closes queue " + r.queue.Name)
-	r.closeQueues(r.place, what, []*Queue{r.queue})
+// close closes the queue or the profile, for a restriction that Basalt cannot honour.
+func (r reading) close(what string) { r.closeBecause(notSupported(r.place, what)) }
+
+func (r reading) closeBecause(reason string) {
+	r.unsupported("closes " + r.title)
+	r.rules.ClosedBecause = cmp.Or(r.rules.ClosedBecause, reason)
+	r.warn(r.place, r.title+" is closed: "+reason)
 }
 
 func (l *loader) unreadable(e entry, expected string) {
@@ -217,8 +234,27 @@ func (l *loader) integer(e entry, least, most int) int {
 
 func (r reading) on() bool { return r.flag(r.entry) }
 
-func (r reading) seconds() time.Duration {
-	return time.Duration(r.integer(r.entry, 0, math.MaxInt32)) * time.Second
+func (r reading) count(least int) int { return r.integer(r.entry, least, math.MaxInt32) }
+
+// duration reads a whole number of units. More than a century is as good as for ever.
+func (r reading) duration(unit time.Duration, least int) time.Duration {
+	return min(time.Duration(r.count(least)), lsf.MaxRunTime/unit) * unit
+}
+
+// size reads a size above zero, which is in the given unit if it names none.
+func (r reading) size(unit lsf.Bytes) lsf.Bytes {
+	size, err := lsf.ParseSize(r.value)
+	if err != nil || size.Value == 0 {
+		r.unreadable(r.entry, "a size above 0, such as 500MB")
+	}
+	return size.In(unit)
+}
+
+// reject reports a value that its parser refused, if it did.
+func (r reading) reject(err error) {
+	if err != nil {
+		r.fail(r.place, r.name+": "+explain(err))
+	}
 }
 
 // parseNumber reads a finite decimal number.

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"basalt/internal/lsf"
 )
@@ -10,31 +11,64 @@ import (
 func (l *loader) loadParams() {
 	var entries row
 	l.readFile("lsb.params", sectionReader{"Parameters", func(s section) { entries = append(entries, l.entries(s)...) }})
-	l.apply(&paramSettings, entries, nil)
+	l.paramEntries = entries
+	l.apply(&paramSettings, entries, target{})
 }
 
 var paramSettings = scope{title: "lsb.params", settings: []setting{
 	{names: "DEFAULT_QUEUE", note: "the queues tried, in order, for a job without -q",
-		read: func(r reading) { r.defaultQueues = r.entry }},
-	{names: "DEFAULT_PROJECT", note: `the project of a job without -P; unset, "default"`,
+		read:  func(r reading) { r.defaultQueues = r.entry },
+		shown: func(c *Config) string { return strings.Join(c.Params.DefaultQueues, " ") }},
+	{names: "DEFAULT_PROJECT", unset: "default", note: "the project of a job without -P",
 		read: func(r reading) { r.Params.DefaultProject = r.value }},
 	{names: "DEFAULT_HOST_SPEC", note: "the host or model whose speed run limits refer to",
 		read: func(r reading) { r.Params.DefaultHostSpec = r.hostSpec(r.value) }},
-	{names: "ABS_RUNLIMIT", note: "run limits are wall-clock time",
+	{names: "ABS_RUNLIMIT", unset: "N", note: "run limits are wall-clock time",
 		read: func(r reading) { r.Params.AbsoluteRunLimit = r.on() }},
-	{names: "JOB_DEP_LAST_SUB", note: "a name in -w means the newest such job",
+	{names: "JOB_DEP_LAST_SUB", unset: "0", note: "a name in -w means the newest such job",
 		read: func(r reading) { r.Params.DependOnLastName = r.on() }},
 	{names: "RESOURCE_RESERVE_PER_TASK", formerly: "RESOURCE_RESERVE_PER_SLOT", note: "rusage is reserved for each task",
-		read: func(r reading) { r.Params.ReservePerTask = r.on() }},
-	{names: "MAX_JOB_ARRAY_SIZE", note: "the largest array index; unset, 1,000,000",
+		read: func(r reading) { r.Params.ReservePerTask = r.on() }, shown: showReservePerTask},
+	{names: "MAX_JOB_ARRAY_SIZE", unset: "1000000", note: "the largest array index",
 		read: func(r reading) { r.Params.MaxArrayIndex = lsf.Index(r.integer(r.entry, 1, int(lsf.MaxIndex))) }},
-	{names: "CLEAN_PERIOD", note: "seconds for which bjobs shows a finished job; unset, 3600",
-		read: func(r reading) { r.Params.CleanPeriod = r.seconds() }},
-	{names: "JOB_TERMINATE_INTERVAL", note: "seconds between the signals that end a job; unset, 10",
-		read: func(r reading) { r.Params.TerminateInterval = r.seconds() }},
+	{names: "CLEAN_PERIOD", unset: "3600", note: "seconds for which bjobs shows a finished job",
+		read: func(r reading) { r.Params.CleanPeriod = r.duration(time.Second, 0) }},
+	{names: "JOB_TERMINATE_INTERVAL", unset: "10", note: "seconds between the signals that end a job",
+		read: func(r reading) { r.Params.TerminateInterval = r.duration(time.Second, 0) }},
 	{names: "JOB_SPOOL_DIR", note: "where output with nowhere to go is kept; unset, ~/.lsbatch", location: true,
 		read: func(r reading) { r.Params.SpoolDir = r.value }},
-	{names: "UNRUNNABLE_JOBS", note: "refuse (the default) or warn, for a job that no host could ever run", read: readUnrunnable},
+	{names: "UNRUNNABLE_JOBS", unset: "refuse", note: "Basalt's own: refuse or warn, for a job that no host could ever run",
+		read: readUnrunnable},
+	{names: "DEFAULT_APPLICATION", note: "the profile of a job without -app", read: func(r reading) { r.defaultApplication = r.entry }},
+	{names: "DEFAULT_JOBGROUP", note: "the job group of a job without -g", read: readDefaultJobGroup},
+	{names: "DEFAULT_USER_GROUP", note: "the user group of a job without -G", read: readDefaultUserGroup},
+	{names: "DEFAULT_JOB_CWD", note: "the directory of a job without -cwd", read: func(r reading) { r.Params.DefaultCwd = r.value }},
+	{names: "DEFAULT_JOB_OUTDIR", note: "the output directory of a job without -outdir",
+		read: func(r reading) { r.Params.DefaultOutputDir = r.value }},
+	{names: "MAX_USER_PRIORITY", note: "the largest bsub -sp; unset, -sp is refused",
+		read: func(r reading) { r.Params.MaxUserPriority = r.count(0) }},
+	{names: "ENABLE_USER_RESUME", unset: "N", note: "users may resume jobs that an administrator stopped",
+		read: func(r reading) { r.Params.UserMayResume = r.on() }},
+	{names: "MAX_JOB_REQUEUE", note: "how often exit codes may requeue a job, unless its queue or profile says",
+		read: func(r reading) { r.Params.MaxRequeues = r.count(1) }},
+	{names: "LOCAL_MAX_PREEXEC_RETRY", formerly: "MAX_PREEXEC_RETRY", note: "how often a failing pre-exec is tried, likewise",
+		read: func(r reading) { r.Params.MaxPreExecTries = r.count(1) }},
+	{names: "LOCAL_MAX_PREEXEC_RETRY_ACTION", unset: "SUSPEND", note: "SUSPEND or EXIT the job after that",
+		read: func(r reading) { r.Params.ExitAfterPreExecTries = r.exits() }},
+	{names: "JOB_PREPROC_TIMEOUT", note: "minutes that a pre-exec may take",
+		read: func(r reading) { r.Params.PreExecTimeout = r.duration(time.Minute, 1) }},
+	{names: "JOB_POSTPROC_TIMEOUT", note: "minutes that a post-exec may take",
+		read: func(r reading) { r.Params.PostExecTimeout = r.duration(time.Minute, 1) }},
+	{names: "HISTORY_DAYS", unset: "365", note: "Basalt's own: days for which bhist and bacct find a finished job",
+		read: func(r reading) { r.Params.HistoryRetention = r.duration(day, 1) }},
+	{names: "HISTORY_SIZE", unset: "10GB", note: "Basalt's own: the disk that history may take, in MB if no unit is given",
+		read: func(r reading) { r.Params.HistorySize = r.size(lsf.MB) }},
+	{names: "ACCT_ARCHIVE_SIZE", unset: "1048576", note: "the size, in KB, at which lsb.acct is archived",
+		read: func(r reading) { r.Params.AccountingSize = r.size(lsf.KB) }},
+	{names: "ACCT_ARCHIVE_AGE", note: "days after which lsb.acct is archived",
+		read: func(r reading) { r.Params.AccountingAge = r.duration(day, 1) }},
+	{names: "MAX_ACCT_ARCHIVE_FILE", unset: "10", note: "how many archives of lsb.acct are kept",
+		read: func(r reading) { r.Params.AccountingFiles = r.count(1) }},
 
 	{status: NotNeeded, note: "Basalt schedules on events and does not poll", names: `MBD_SLEEP_TIME SBD_SLEEP_TIME
 		JOB_ACCEPT_INTERVAL JOB_SCHEDULING_INTERVAL MBD_REFRESH_TIME NEWJOB_REFRESH RELAX_JOB_DISPATCH_ORDER
@@ -46,30 +80,52 @@ var paramSettings = scope{title: "lsb.params", settings: []setting{
 		DIAGNOSE_LOGDIR SCHED_METRIC_* JOB_INFO_* FAST_JOB_* SCHEDULER_THREADS`},
 
 	{status: Unsupported, note: "tasks are always counted against slots", names: "PARALLEL_SCHED_BY_SLOT", read: readSchedBySlot},
-	{status: Unsupported, note: "there are no application profiles; one that restricts jobs closes every queue",
-		names: "DEFAULT_APPLICATION", read: func(r reading) { r.defaultApplication = r.value }},
+	{status: Unsupported, note: "egroup runs at the first start and at each badmin reconfig", names: "EGROUP_UPDATE_INTERVAL"},
+	{status: Unsupported, note: needsClusters, names: "REMOTE_MAX_PREEXEC_RETRY MC_*"},
 	{status: Unsupported, note: "there is no fairshare", names: fairshareFactors + " GLOBAL_FAIRSHARE_*"},
 	{status: Unsupported, note: "there is no preemption", names: "PREEMPT* NO_PREEMPT_* MAX_JOB_PREEMPT* MAX_TOTAL_TIME_PREEMPT"},
 	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
 	{status: Unsupported, note: "pending jobs are not capped", names: "MAX_PEND_JOBS MAX_PEND_SLOTS SUB_TRY_INTERVAL"},
-	{status: Unsupported, note: "has no effect", names: `CLEAN_PERIOD_DONE MAX_JOBID MAX_USER_PRIORITY
-		JOB_PRIORITY_OVER_TIME DEFAULT_JOB_CWD DEFAULT_JOB_OUTDIR JOB_CWD_TTL DEFAULT_JOBGROUP DEFAULT_USER_GROUP
+	{status: Unsupported, note: "has no effect", names: `CLEAN_PERIOD_DONE MAX_JOBID
+		JOB_PRIORITY_OVER_TIME JOB_CWD_TTL
 		DEFAULT_SLA_VELOCITY DEFAULT_RESREQ_ORDER DEFAULT_LIMIT_IGNORE_USER_GROUP ENFORCE_ONE_UG_LIMIT* ENFORCE_UG_TREE
-		STRICT_UG_CONTROL ORPHAN_JOB_TERM_GRACE_PERIOD GPU_REQ_MERGE ACCT_ARCHIVE_* MAX_ACCT_ARCHIVE_FILE
-		*MAX_PREEXEC_RETRY* MAX_JOB_REQUEUE JOB_INCLUDE_POSTPROC JOB_POSTPROC_TIMEOUT JOB_PREPROC_TIMEOUT
-		ALLOCATION_PLANNER ENABLE_EVENT_STREAM EVENT_STREAM_FILE MAX_EVENT_STREAM_* ENABLE_USER_RESUME
+		STRICT_UG_CONTROL ORPHAN_JOB_TERM_GRACE_PERIOD GPU_REQ_MERGE ACCT_ARCHIVE_TIME JOB_INCLUDE_POSTPROC
+		ALLOCATION_PLANNER ENABLE_EVENT_STREAM EVENT_STREAM_FILE MAX_EVENT_STREAM_*
 		ENABLE_HOST_INTERSECTION ENABLE_DEFAULT_EGO_SLA ENABLE_EXIT_RATE_PER_SLOT EXIT_RATE_TYPE GLOBAL_EXIT_RATE
-		JOB_EXIT_RATE_DURATION EADMIN_TRIGGER_DURATION EGROUP_UPDATE_INTERVAL COMPUTE_UNIT_TYPES SECURE_JOB_INFO_LEVEL
+		JOB_EXIT_RATE_DURATION EADMIN_TRIGGER_DURATION COMPUTE_UNIT_TYPES SECURE_JOB_INFO_LEVEL
 		SECURE_INFODIR_USER_ACCESS ENABLE_JOB_INFO_BY_ADMIN_ROLE PRIVILEGED_USER_FORCE_BKILL JOB_POSITION_CONTROL_BY_ADMIN
 		JOB_GROUP_CLEAN JOB_GROUP_IDLE_TTL JOB_ATTA_DIR MAX_JOB_ATTA_SIZE MAX_JOB_MSG_NUM JOB_RUNLIMIT_RATIO
 		CHUNK_JOB_DURATION SYSTEM_MAPPING_ACCOUNT SYSTEM_AR_ACTION ADVRSV_USER_LIMIT USE_SUSP_SLOTS PG_SUSP_IT
 		SIMPLIFIED_GUARANTEE TRACK_ELIGIBLE_PENDINFO ELIGIBLE_PENDINFO_SNAPSHOT_INTERVAL BJOBS_RES_REQ_DISPLAY
-		REMOVE_HUNG_JOBS_FOR DISABLE_UACCT_MAP EXTEND_JOB_EXCEPTION_NOTIFY INCLUSIVE_RESOURCE_* MC_* POWER_*`},
+		REMOVE_HUNG_JOBS_FOR DISABLE_UACCT_MAP EXTEND_JOB_EXCEPTION_NOTIFY INCLUSIVE_RESOURCE_* POWER_*`},
 }}
 
 const fairshareFactors = `CPU_TIME_FACTOR RUN_TIME_FACTOR RUN_JOB_FACTOR COMMITTED_RUN_TIME_FACTOR GPU_RUN_TIME_FACTOR
 	FWD_JOB_FACTOR FAIRSHARE_ADJUSTMENT_FACTOR FAIRSHARE_JOB_COUNT HIST_HOURS ENABLE_HIST_RUN_TIME ENABLE_GPU_HIST_RUN_TIME
 	RUN_TIME_DECAY`
+
+const day = 24 * time.Hour
+
+func showReservePerTask(c *Config) string {
+	if c.Params.ReservePerTask {
+		return "Y"
+	}
+	return "N"
+}
+
+func readDefaultJobGroup(r reading) {
+	if r.Params.DefaultJobGroup = r.value; !strings.HasPrefix(r.value, "/") || len(strings.Fields(r.value)) > 1 {
+		r.unreadable(r.entry, "a job group, such as /default")
+	}
+}
+
+func readDefaultUserGroup(r reading) {
+	if _, found := r.UserGroup(r.value); found {
+		r.Params.DefaultUserGroup = r.value
+	} else {
+		r.warn(r.place, fmt.Sprintf("%s names %s, which is not a group of lsb.users", r.name, r.value))
+	}
+}
 
 func readUnrunnable(r reading) {
 	r.Params.WarnIfUnrunnable = strings.EqualFold(r.value, "warn")

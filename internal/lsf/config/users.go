@@ -16,7 +16,8 @@ type Users struct {
 	groups []*Users // of lsb.users
 	except *Users
 	words  []string
-	doubt  string // why its members are not all known, if they are not
+	listed []string // the keys of names, as written and in order
+	certainty
 }
 
 // Includes reports whether the list covers a person.
@@ -50,7 +51,7 @@ func (c *Config) UnixGroups() []string { return c.unixGroups }
 
 var userGroupColumns = scope{title: "lsb.users: UserGroup", settings: []setting{
 	{names: "GROUP_NAME", note: "the group's name"},
-	{names: "GROUP_MEMBER", note: "users, Unix groups, earlier groups, all and ~name"},
+	{names: "GROUP_MEMBER", note: "users, Unix groups, earlier groups, all and ~name; or ! to ask egroup"},
 	{names: "USER_SHARES PRIORITY", status: Unsupported, note: "there is no fairshare"},
 	{names: "GROUP_ADMIN", status: Unsupported, note: "groups have no administrators"},
 }}
@@ -89,28 +90,21 @@ func (l *loader) readUserGroups(s section) {
 			}
 			group := Users{}
 			if doubt == "" {
+				members, lacking := l.groupMembers(Egroup{"-u", name.value}, members)
 				group = l.users(members)
+				group.lacking = cmp.Or(lacking, group.lacking)
 			} else {
 				l.warn(name.place, notSupported(name.place, doubt))
 			}
 			if defined {
 				doubt = cmp.Or(doubt, earlier.doubt)
+			} else {
+				l.userGroupNames = append(l.userGroupNames, name.value)
 			}
 			group.doubt = cmp.Or(doubt, group.doubt)
 			l.userGroups[name.value] = &group
 		}
 	}
-}
-
-// groupDoubt says why the members of a user or host group cannot be known, if they cannot.
-func groupDoubt(name, members entry) string {
-	switch {
-	case members.dormant:
-		return fmt.Sprintf("group %s under #if time()", name.value)
-	case members.value == "!":
-		return fmt.Sprintf("group %s from egroup", name.value)
-	}
-	return ""
 }
 
 func (l *loader) users(e entry) Users {
@@ -119,7 +113,7 @@ func (l *loader) users(e entry) Users {
 		if name, excluded := strings.CutPrefix(word, "~"); excluded {
 			users.except = cmp.Or(users.except, &Users{})
 			users.words = append(users.words, "~"+l.addUser(users.except, name))
-			users.doubt = cmp.Or(users.doubt, users.except.doubt)
+			users.add(users.except.certainty, true)
 		} else {
 			users.words = append(users.words, l.addUser(&users, name))
 		}
@@ -135,13 +129,15 @@ func (l *loader) addUser(to *Users, word string) string {
 		return "all"
 	}
 	if group, found := l.userGroups[name]; found {
-		to.groups, to.doubt = append(to.groups, group), cmp.Or(to.doubt, group.doubt)
+		to.groups = append(to.groups, group)
+		to.add(group.certainty, false)
 		return name + "/"
 	}
 	if to.names == nil {
 		to.names = map[string]bool{}
 	}
 	to.names[name] = to.names[name] || !groupOnly
+	to.listed = append(to.listed, strings.TrimSuffix(word, "@"))
 	l.userNames[name] = true
 	return word
 }
