@@ -3,7 +3,7 @@ PYTHON ?= python3
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := v2.15.0
 
-.PHONY: build demo test test-clients lint generate bench clean
+.PHONY: build demo test test-clients lint generate docs bench clean
 
 # Static binaries start faster, and run on any Linux.
 build:
@@ -32,6 +32,10 @@ generate:
 	$(GO) build -o $(TOOLS)/ github.com/aperturerobotics/protobuf-go-lite/cmd/protoc-gen-go-lite
 	protoc -I api --plugin=$(TOOLS)/protoc-gen-go-lite --go-lite_out=api \
 		--go-lite_opt=paths=source_relative,features=marshal+unmarshal+size+equal api/*.proto
+
+# The pages under docs/ that come from the code's tables.
+docs:
+	$(GO) test ./internal/lsf/submit ./internal/lsf/config ./internal/cli -run 'Doc|Page' -update
 
 bench: build
 	$(GO) run ./bench -basalt bin/basalt

@@ -19,6 +19,9 @@ func runVerb(args []string) int {
 	if status, found := runLSF(args[0], args[1:]); found {
 		return status
 	}
+	if status, found := streamVerb(args); found {
+		return status
+	}
 	if args[0] == "check" {
 		return bsub.Check(args[1:])
 	}
@@ -36,6 +39,10 @@ func (c *console) verb(args []string) error {
 		for _, name := range LinkNames() {
 			c.Line(name)
 		}
+	case "man":
+		return c.man(args[1:])
+	case "completion":
+		return c.completion(args[1:])
 	case "sandbox", "up", "env", "down", "status", "check-config":
 		return execDaemon(args)
 	default:
@@ -54,12 +61,13 @@ func (c *console) overview() {
 	entry("status", "Show the daemons and their health")
 	entry("check-config DIR", "Say which settings of an LSF configuration are honoured")
 	c.Section("LSF's commands, which also run under their own names and explain themselves with -h:")
-	entry("bsub", "Submit a job")
-	for _, command := range commands() {
-		entry(command.name, command.purpose)
+	for _, command := range manuals() {
+		entry(command.Name, command.Purpose)
 	}
 	c.Section("Others:")
 	entry("check", "Read bsub's arguments, submit nothing, and say whether the job can run")
+	entry("man COMMAND", "Print a command's man page, or with --dir DIR write them all")
+	entry("completion SHELL", "Print the completion script for bash or zsh")
 	entry("commands", "List the names to link to this program")
 	entry("version", "Show the version")
 	c.Section(`To try it:  basalt sandbox -- bsub -K echo hello`)

@@ -35,14 +35,14 @@ type entry struct {
 	create        func() command
 }
 
-// commands is every LSF command but bsub, which has a package of its own.
+// commands is every LSF command but bsub and bmod, which have a package of their own.
 func commands() []entry {
 	return slices.Concat(jobCommands[:], streamCommands[:], historyCommands[:], siteCommands[:])
 }
 
 // LinkNames lists the names that the program answers to as a link.
 func LinkNames() []string {
-	names := []string{"bsub"}
+	names := []string{"bsub", "bmod"}
 	for _, entry := range commands() {
 		names = append(names, entry.name)
 	}
@@ -61,8 +61,11 @@ func Main(argv []string) int {
 }
 
 func runLSF(name string, args []string) (status int, found bool) {
-	if name == "bsub" {
+	switch name {
+	case "bsub":
 		return bsub.Main(args), true
+	case "bmod":
+		return bsub.Modify(args), true
 	}
 	for _, entry := range commands() {
 		if entry.name == name {

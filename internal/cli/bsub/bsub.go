@@ -1,5 +1,5 @@
-// Package bsub is the commands bsub and "basalt check", which read a submission in the same way. bsub is started once
-// for every job, so this package imports little and does nothing at start-up.
+// Package bsub is the commands bsub, bmod and "basalt check", which read a job's options in the same way. bsub is
+// started once for every job, so this package imports little and does nothing at start-up.
 package bsub
 
 import (
@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"basalt/api"
+	"basalt/internal/cli/interactive"
+	"basalt/internal/cli/layout"
 	"basalt/internal/cli/version"
 	"basalt/internal/client"
 	"basalt/internal/lsf"
@@ -20,7 +21,7 @@ import (
 // failure is LSF's exit status for every refusal.
 const failure = 255
 
-// invocation is one run of either command.
+// invocation is one run of any of the commands.
 type invocation struct {
 	stdin          *os.File
 	stdout, stderr io.Writer
@@ -28,7 +29,8 @@ type invocation struct {
 	offline bool
 
 	cluster   *client.Client
-	noCluster error // why cluster is nil
+	noCluster error   // why cluster is nil
+	origin    *origin // once it has been needed
 	// warnings are printed last, since programs expect LSF's line first.
 	warnings []string
 }
@@ -47,22 +49,25 @@ func (in *invocation) bsub(args []string) int {
 	if err != nil {
 		return in.refuse(err)
 	}
-	if in.describeSelf(job.Request) {
+	if in.describeSelf(job.Request, submitHelp) {
 		return 0
 	}
 	_, dryRun := os.LookupEnv("BSUB_CHK_RESREQ")
-	accepted, err := in.send(job, dryRun)
+	if job.Pack != "" {
+		return in.submitPack(job.Pack, dryRun)
+	}
+	submission, accepted, err := in.send(job, dryRun)
 	if err != nil {
 		return in.refuse(err)
 	}
-	if dryRun {
-		fmt.Fprintln(in.stdout, "Resource requirement string is valid.")
-	} else {
-		in.announce(job, accepted)
-	}
+	in.announce(job, accepted, dryRun)
 	in.printErrors(in.warnings...)
-	if job.Wait && !dryRun {
-		return in.await(lsf.JobID(accepted.Id))
+	switch id := lsf.JobID(accepted.Id); {
+	case dryRun:
+	case job.Wait:
+		return in.await(id)
+	case job.Interaction != submit.Batch:
+		return interactive.Run(in.cluster, id, submission.Spec, in.stderr)
 	}
 	return 0
 }
@@ -80,27 +85,37 @@ func (in *invocation) enabled(name string) bool {
 	return on
 }
 
-func (in *invocation) send(job *job, dryRun bool) (*api.Accepted, error) {
+func (in *invocation) send(job *job, dryRun bool) (*api.Submission, *api.Accepted, error) {
 	if in.noCluster != nil {
-		return nil, in.noCluster
+		return nil, nil, in.noCluster
 	}
-	submission, err := job.submission()
+	submission, err := in.submission(job, dryRun)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	submission.DryRun = dryRun
+	if job.Interaction != submit.Batch {
+		if err := interactive.Check(submission.Spec); err != nil {
+			return nil, nil, err
+		}
+	}
 	response, err := in.cluster.Call(&api.Request{Verb: &api.Request_Submit{Submit: submission}})
 	if err != nil {
-		return nil, job.locate(err)
+		return nil, nil, job.locate(err)
 	}
 	if response.Accepted == nil {
-		return nil, errors.New("The cluster's reply is not an answer to a submission")
+		return nil, nil, errStrangeReply
 	}
 	in.warnings = append(in.warnings, response.Accepted.Warnings...)
-	return response.Accepted, nil
+	return submission, response.Accepted, nil
 }
 
-func (in *invocation) announce(job *job, accepted *api.Accepted) {
+var errStrangeReply = errors.New("The cluster's reply is not an answer to the request")
+
+func (in *invocation) announce(job *job, accepted *api.Accepted, dryRun bool) {
+	if dryRun {
+		fmt.Fprintln(in.stdout, "Resource requirement string is valid.")
+		return
+	}
 	if _, quiet := os.LookupEnv("BSUB_QUIET"); quiet {
 		return
 	}
@@ -129,21 +144,26 @@ func (in *invocation) await(id lsf.JobID) int {
 		return nil
 	})
 	if err != nil {
-		refusal := asRefusal(err)
-		in.printErrors(fmt.Sprintf("Job <%d>: %s", id, refusal.Message))
-		in.printErrors(refusal.Details...)
+		in.printRefusal(fmt.Sprintf("Job <%d>: ", id), err, "")
 		return failure
 	}
 	in.printErrors("<<Job is finished>>")
 	return int(last.GetExitStatus())
 }
 
+const notSubmitted = ". Job not submitted."
+
 func (in *invocation) refuse(err error) int {
-	refusal := asRefusal(err)
-	in.printErrors(refusal.Message + ". Job not submitted.")
-	in.printErrors(refusal.Details...)
+	in.printRefusal("", err, notSubmitted)
 	in.printErrors(in.warnings...)
 	return failure
+}
+
+// printRefusal puts LSF's sentence between lead and ending, and the details below it.
+func (in *invocation) printRefusal(lead string, err error, ending string) {
+	refusal := asRefusal(err)
+	in.printErrors(lead + refusal.Message + ending)
+	in.printErrors(refusal.Details...)
 }
 
 func asRefusal(err error) *lsf.Refusal {
@@ -155,30 +175,17 @@ func asRefusal(err error) *lsf.Refusal {
 
 func (in *invocation) printErrors(lines ...string) {
 	for _, line := range lines {
-		fmt.Fprintln(in.stderr, line)
+		fmt.Fprintln(in.stderr, layout.Harmless(line))
 	}
 }
 
 // describeSelf answers -h and -V, and reports whether there was either.
-func (in *invocation) describeSelf(request *submit.Request) bool {
+func (in *invocation) describeSelf(request *submit.Request, help func() string) bool {
 	switch {
 	case request.Help:
-		in.printUsage()
+		fmt.Fprint(in.stderr, help())
 	case request.Version:
 		in.printErrors(version.Line())
 	}
 	return request.Help || request.Version
-}
-
-func (in *invocation) printUsage() {
-	in.printErrors("Usage: bsub [options] command [arguments]", "       bsub [options] script", "       bsub [options] < script", "")
-	var refused []string
-	for _, option := range submit.Options() {
-		if option.Honoured() {
-			fmt.Fprintf(in.stderr, "  %-36s %s\n", option.Usage(), option.Summary)
-		} else {
-			refused = append(refused, "-"+option.Name)
-		}
-	}
-	in.printErrors("", "Not supported by this version of Basalt: "+strings.Join(refused, " "))
 }

@@ -121,7 +121,7 @@ func TestMessages(t *testing.T) {
 		{variable: "BSUB_CHK_RESREQ", args: "-K true", want: result{0, "Resource requirement string is valid.\n", ""}},
 		{args: "-K true", want: result{3, acceptedLine, "<<Waiting for dispatch ...>>\n<<Starting on node1>>\n<<Job is finished>>\n"}},
 		{args: "-q closed true", want: result{255, "", "Queue has been closed. Job not submitted.\nTry another.\n"}},
-		{args: "-Is", want: result{255, "", "-Is: Option is not supported by this version of Basalt. Job not submitted.\n"}},
+		{args: "-hl", want: result{255, "", "-hl: Option is not supported by this version of Basalt. Job not submitted.\n"}},
 		{stdin: "#BSUB -gpu -\ntrue", want: result{255, "",
 			"-gpu: Option is not supported by this version of Basalt. Job not submitted.\nstandard input, line 1: -gpu is not supported.\n"}},
 		{stdin: "#BUSB -x\ntrue", want: result{0, acceptedLine,

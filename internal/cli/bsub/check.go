@@ -26,7 +26,7 @@ func (in *invocation) check(args []string) int {
 		return 0
 	}
 	job, err := in.read(args)
-	if err == nil && in.describeSelf(job.Request) {
+	if err == nil && in.describeSelf(job.Request, submitHelp) {
 		return 0
 	}
 	var found *findings
@@ -63,10 +63,13 @@ type findings struct {
 }
 
 func (in *invocation) judge(j *job) (*findings, error) {
+	if j.Pack != "" {
+		return nil, lsf.Refuse("-pack: basalt check takes one job", `"BSUB_CHK_RESREQ=1 bsub -pack FILE" judges every line and submits nothing.`)
+	}
 	if in.offline {
 		return judgeSyntax(j)
 	}
-	accepted, err := in.send(j, true)
+	_, accepted, err := in.send(j, true)
 	if err != nil {
 		return nil, err
 	}

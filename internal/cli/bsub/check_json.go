@@ -7,6 +7,7 @@ import (
 
 	"basalt/internal/cli/jsontext"
 	"basalt/internal/lsf"
+	"basalt/internal/lsf/submit"
 )
 
 func (f *findings) json(warnings []string) string {
@@ -36,6 +37,13 @@ func (f *findings) json(warnings []string) string {
 	o.text("stdin", f.Stdin)
 	o.text("stdout", f.Stdout.Path)
 	o.text("stderr", f.Stderr.Path)
+	o.flag("interactive", f.Interaction != submit.Batch)
+	o.number("nodes", int64(f.Nodes))
+	o.number("priority", int64(f.Priority))
+	o.number("cpu_limit_seconds", int64(f.CPULimit.Duration/time.Second))
+	o.text("application", f.Application)
+	o.text("job_group", f.JobGroup)
+	o.text("user_group", f.UserGroup)
 	if f.online {
 		o.number("able_hosts", int64(f.ableHosts))
 		o.number("total_hosts", int64(f.totalHosts))

@@ -31,7 +31,7 @@ The job would be accepted. It could run on 3 of 5 hosts. Nothing was submitted.
 
 func TestCheckRefusesAsBsubDoes(t *testing.T) {
 	s := newSite(t)
-	for _, args := range []string{"-q closed true", "-N true", "-n x true"} {
+	for _, args := range []string{"-q closed true", "-hl true", "-n x true"} {
 		want := s.bsub("", strings.Fields(args)...)
 		if got := s.check(args); got != want {
 			t.Errorf("%s: got %+v, want %+v", args, got, want)
@@ -48,10 +48,10 @@ func TestCheckRefusesAsBsubDoes(t *testing.T) {
 func TestOfflineCheckNeedsNoCluster(t *testing.T) {
 	s := newSite(t)
 	t.Setenv("LSF_ENVDIR", t.TempDir())
-	got := s.check("--json --offline -J a[3-6]%2 -q long -n 2,8 -W 1:5 -M 9 -x -e /tmp/%I -N -R affinity[core(2)] true")
+	got := s.check("--json --offline -J a[3-6]%2 -q long -n 2,8 -W 1:5 -M 9 -x -e /tmp/%I -hl -R affinity[core(2)] true")
 	for _, want := range []string{
 		`"name":"a"`, `"queue":"long"`, `"min_tasks":2`, `"max_tasks":8`, `"run_limit_seconds":3900`, `"array_size":4`,
-		`"array_limit":2`, `"stdout":""`, `"stderr":"\/tmp\/%I"`, `"exclusive":true`, `"unsupported":["-N","The affinity`,
+		`"array_limit":2`, `"stdout":""`, `"stderr":"\/tmp\/%I"`, `"exclusive":true`, `"unsupported":["-hl","The affinity`,
 	} {
 		if got.status != 0 || !json.Valid([]byte(got.stdout)) || !strings.Contains(got.stdout, want) {
 			t.Errorf("no %s in %+v", want, got)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"basalt/internal/cli/layout"
 	"basalt/internal/lsf/submit"
 )
 
@@ -19,16 +20,28 @@ func (f *findings) words() string {
 		{"Queue", f.queue + when(f.queue != "" && f.defaultQueues, " (by default)")},
 		{"Project", f.project},
 		{"Tasks", fmt.Sprint(f.minTasks) + when(f.maxTasks > f.minTasks, fmt.Sprintf(" to %d", f.maxTasks))},
+		{"Nodes", when(f.Nodes > 0, count(int(f.Nodes), "host"))},
+		{"Host file", f.HostFile},
+		{"Application", f.Application},
+		{"Job group", f.JobGroup},
+		{"User group", f.UserGroup},
+		{"Priority", when(f.Priority > 0, fmt.Sprint(f.Priority))},
+		{"Interactive", [...]string{submit.Pipes: "through pipes", submit.Terminal: "with a terminal", submit.ShellTerminal: "with a shell's terminal"}[f.Interaction]},
 		{"Requirement", f.requirement},
 		{"Hosts", strings.Join(f.Hosts, " ")},
 		{"Exclusive", when(f.Exclusive, "no other job shares its hosts")},
 		{"Run limit", durationWords(f.runLimit, f.RunLimit.HostSpec)},
 		{"Estimate", durationWords(f.Estimate.Duration, f.Estimate.HostSpec)},
+		{"CPU limit", durationWords(f.CPULimit.Duration, f.CPULimit.HostSpec)},
 		{"Memory limit", f.memoryWords()},
 		{"Waits for", f.Dependency + when(f.Dependency != "" && f.KillIfOrphaned, " (and ends if that can never hold)")},
-		{"Starts after", f.beginWords()},
+		{"Starts after", dateWords(f.Begin)},
+		{"Ends by", dateWords(f.Deadline)},
 		{"Held", when(f.Hold, "until bresume")},
 		{"Rerunnable", when(f.rerunnable, "runs again if its host fails")},
+		{"Requeued on", f.RequeueCodes},
+		{"Before it", f.PreExec},
+		{"After it", f.PostExec},
 		{"Directory", f.Cwd},
 		{"Input", f.Stdin},
 		{"Output", outputWords(f.Stdout)},
@@ -38,7 +51,7 @@ func (f *findings) words() string {
 	var text strings.Builder
 	for _, row := range rows {
 		if row.text != "" {
-			fmt.Fprintf(&text, "%-14s%s\n", row.label+":", row.text)
+			fmt.Fprintf(&text, "%-14s%s\n", row.label+":", layout.Harmless(row.text))
 		}
 	}
 	return text.String() + "\n" + f.verdict() + " Nothing was submitted.\n"
@@ -73,11 +86,11 @@ func (f *findings) memoryWords() string {
 	return when(f.memoryLimit > 0, f.memoryLimit.String())
 }
 
-func (f *findings) beginWords() string {
-	if f.Begin == nil {
+func dateWords(date *submit.Date) string {
+	if date == nil {
 		return ""
 	}
-	return f.Begin.Next(time.Now()).Format("Mon Jan 2 15:04 2006 MST")
+	return date.Next(time.Now()).Format("Mon Jan 2 15:04 2006 MST")
 }
 
 func durationWords(d time.Duration, hostSpec string) string {

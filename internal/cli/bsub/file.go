@@ -50,16 +50,22 @@ func findScript(name, cwd string) *scriptFile {
 
 // shadowedOnPath reports whether the shell would run some other file for this name.
 func shadowedOnPath(name string, file os.FileInfo) bool {
+	_, program := findOnPath(name)
+	return program != nil && !os.SameFile(file, program)
+}
+
+// findOnPath returns the program that the shell would find for a name without a slash, or nothing.
+func findOnPath(name string) (string, os.FileInfo) {
 	if strings.Contains(name, "/") {
-		return false
+		return "", nil
 	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		path := filepath.Join(dir, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && isExecutable(path) {
-			return !os.SameFile(file, info)
+			return path, info
 		}
 	}
-	return false
+	return "", nil
 }
 
 func isExecutable(path string) bool {
@@ -90,6 +96,10 @@ func (in *invocation) readScriptFile(j *job, uses submit.Uses, file *scriptFile,
 		return err
 	}
 	if _, err := in.applyDirectives(j, uses, file.name, clean, scope); err != nil {
+		return err
+	}
+	if j.SpoolCommand { // the file is copied with the job's other files
+		j.command, err = submit.JoinCommand(append([]string{file.name}, args...), false)
 		return err
 	}
 	if clean == file.text {

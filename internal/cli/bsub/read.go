@@ -32,6 +32,10 @@ func (in *invocation) read(args []string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
+	return in.readJob(uses, operands)
+}
+
+func (in *invocation) readJob(uses submit.Uses, operands []string) (*job, error) {
 	// The command line is judged first, so that nobody types a script only to hear of a bad option.
 	request, err := submit.NewRequest(uses, nil)
 	if err != nil {
@@ -41,6 +45,8 @@ func (in *invocation) read(args []string) (*job, error) {
 	switch {
 	case request.Help || request.Version:
 		return j, nil
+	case request.Pack != "" && (len(uses) > 1 || len(operands) > 0):
+		err = lsf.Refuse("Option -pack cannot be used with other options or a command", "Put them on the file's lines.")
 	case len(operands) > 0:
 		err = in.readOperands(j, uses, operands)
 	case uses.NeedCommand():
@@ -50,6 +56,9 @@ func (in *invocation) read(args []string) (*job, error) {
 		return nil, err
 	}
 	j.fillDefaults()
+	if j.UserLimits {
+		takeUserLimits(j.Request)
+	}
 	return j, nil
 }
 
@@ -91,6 +100,8 @@ func (in *invocation) readStdin(j *job, uses submit.Uses) error {
 	}
 	hasCommand, err := in.applyDirectives(j, uses, stdinName, j.script, submit.WholeScript)
 	switch {
+	case err == nil && j.SpoolCommand:
+		return lsf.Refuse("Option -Zs needs a command", "A script on standard input is copied at submission without it.")
 	case err != nil || hasCommand:
 		return err
 	case strings.TrimSpace(j.script) == "":
@@ -154,9 +165,11 @@ func (j *job) fillDefaults() {
 	if j.defaultQueues = j.Queues == nil; j.defaultQueues {
 		j.Queues = strings.Fields(os.Getenv("LSB_DEFAULTQUEUE"))
 	}
-	if text := strings.TrimSpace(os.Getenv("LSB_DEFAULT_RESREQ")); j.Requirements == nil && text != "" {
+	if text := strings.TrimSpace(os.Getenv("LSB_DEFAULT_RESREQ")); j.Requirements == nil && j.HostFile == "" && text != "" {
 		j.Requirements = []string{text}
 	}
 	j.Project = cmp.Or(j.Project, os.Getenv("LSB_DEFAULTPROJECT"))
+	j.JobGroup = cmp.Or(j.JobGroup, os.Getenv("LSB_DEFAULT_JOBGROUP"))
+	j.UserGroup = cmp.Or(j.UserGroup, os.Getenv("LSB_DEFAULT_USERGROUP"))
 	j.Cwd = j.workingDirectory()
 }

@@ -3,27 +3,27 @@ package bsub
 import (
 	"os"
 	"syscall"
-	"time"
 
 	"basalt/api"
 	"basalt/internal/lsf"
-	"basalt/internal/lsf/submit"
 )
 
-// submission returns the job's wire form, with what it inherits from this process.
-func (j *job) submission() (*api.Submission, error) {
-	environment, err := j.Environment.Apply(os.Environ())
+// origin is what every job inherits from this process. It is worked out once, as a pack has many jobs.
+type origin struct {
+	dir   string
+	umask uint32
+	// environment is that of a batch job without -env, once there has been one.
+	environment []byte
+}
+
+func newOrigin() (*origin, error) {
+	dir, err := submissionDirectory()
 	if err != nil {
-		return nil, err
-	}
-	spec := j.spec()
-	if spec.SubmitDir, err = submissionDirectory(); err != nil {
 		return nil, err
 	}
 	mask := syscall.Umask(0)
 	syscall.Umask(mask)
-	spec.Umask = uint32(mask)
-	return &api.Submission{Spec: spec, Script: []byte(j.script), Environment: environment}, nil
+	return &origin{dir: dir, umask: uint32(mask)}, nil
 }
 
 // submissionDirectory prefers $PWD, as an automounted path means the same on other hosts and its target may not.
@@ -35,52 +35,32 @@ func submissionDirectory() (string, error) {
 	return dir, nil
 }
 
-func (j *job) spec() *api.JobSpec {
-	spec := &api.JobSpec{
-		Command:           j.command,
-		Name:              j.Name,
-		Array:             api.FromIndexList(j.Array),
-		ArrayLimit:        j.ArrayLimit,
-		Queues:            j.Queues,
-		QueuesAreDefaults: j.defaultQueues && len(j.Queues) > 0,
-		MinTasks:          j.MinTasks,
-		MaxTasks:          j.MaxTasks,
-		Requirements:      j.Requirements,
-		Hosts:             j.Hosts,
-		Exclusive:         j.Exclusive,
-		RunLimit:          fromRunTime(j.RunLimit),
-		Estimate:          fromRunTime(j.Estimate),
-		MemoryLimitAtOnce: j.MemoryLimitAtOnce,
-		Dependency:        j.Dependency,
-		KillIfOrphaned:    j.KillIfOrphaned,
-		Hold:              j.Hold,
-		Stdout:            fromOutputFile(j.Stdout),
-		Stderr:            fromOutputFile(j.Stderr),
-		Stdin:             j.Stdin,
-		Cwd:               j.Cwd,
-		Project:           j.Project,
-		Rerunnable:        j.Rerunnable,
+func (o *origin) environmentOf(j *job) (environment []byte, err error) {
+	if !j.Environment.IsDefault() {
+		return j.Environment.Apply(os.Environ())
 	}
-	if limit := j.MemoryLimit; limit.Value > 0 {
-		spec.MemoryLimit = &api.Size{Value: limit.Value, UnitBytes: int64(limit.Unit)}
+	if o.environment == nil {
+		o.environment, err = j.Environment.Apply(os.Environ())
 	}
-	if j.Begin != nil {
-		spec.BeginTime = j.Begin.Next(time.Now()).UnixMilli()
-	}
-	return spec
+	return o.environment, err
 }
 
-// fromRunTime takes zero for "not given", as clients that round down to minutes send it.
-func fromRunTime(t lsf.RunTime) *api.RunTime {
-	if t.Duration == 0 {
-		return nil
+// submission returns the job's wire form, with what it inherits from this process and the files that go with it.
+func (in *invocation) submission(j *job, dryRun bool) (_ *api.Submission, err error) {
+	if in.origin == nil {
+		if in.origin, err = newOrigin(); err != nil {
+			return nil, err
+		}
 	}
-	return &api.RunTime{Seconds: int64(t.Duration / time.Second), HostSpec: t.HostSpec}
-}
-
-func fromOutputFile(file submit.OutputFile) *api.OutputFile {
-	if file.Path == "" {
-		return nil
+	spec, err := completeSpec(j.Request)
+	if err != nil {
+		return nil, err
 	}
-	return &api.OutputFile{Path: file.Path, Overwrite: file.Overwrite}
+	spec.Command, spec.QueuesAreDefaults = j.command, j.defaultQueues && len(j.Queues) > 0
+	spec.SubmitDir, spec.Umask = in.origin.dir, in.origin.umask
+	submission := &api.Submission{Spec: spec, Script: []byte(j.script), DryRun: dryRun}
+	if submission.Environment, err = in.origin.environmentOf(j); err != nil {
+		return nil, err
+	}
+	return submission, spoolFiles(submission)
 }

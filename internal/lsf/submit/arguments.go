@@ -20,6 +20,7 @@ type optionReader struct {
 	words     []string
 	next      int
 	directive Place // zero for the command line
+	modifying bool  // the words are bmod's
 }
 
 func (o *optionReader) options() (Uses, error) {
@@ -48,7 +49,12 @@ func (o *optionReader) option(word string) (use Use, err error) {
 	if place.Script == "" {
 		place.Number = o.next
 	}
-	if use, err = identify(word, place); err != nil || use.Value == "" {
+	if o.modifying {
+		use, err = identifyChange(word, place)
+	} else {
+		use, err = identify(word, place)
+	}
+	if err != nil || use.Value == "" || use.reset {
 		return use, err
 	}
 	if use.Name == word {
@@ -70,12 +76,12 @@ func identify(word string, place Place) (Use, error) {
 			return Use{Option: option, Place: place}, nil
 		}
 		if value, joined := strings.CutPrefix(word, option.Name); joined && option.Value != "" {
-			readings = append(readings, Use{option, trimBlanks(value), place})
+			readings = append(readings, Use{Option: option, Argument: trimBlanks(value), Place: place})
 		}
 	}
 	switch len(readings) {
 	case 0:
-		return Use{}, lsf.Refuse("-"+word+": Illegal option", place.explain(`there is no such option; "bsub -h" lists them`))
+		return Use{}, lsf.Refuse("-"+word+": Illegal option", place.explain("there is no such option; -h lists them"))
 	case 1:
 		return readings[0], nil
 	}

@@ -15,6 +15,13 @@ const maxEnvironment = 4 * lsf.MB
 type EnvironmentRules struct {
 	base  base
 	rules []rule
+	// keepsTerminal is for interactive jobs, which write to the submitter's terminal.
+	keepsTerminal bool
+}
+
+// IsDefault reports whether these are the rules of a batch job without -env.
+func (e *EnvironmentRules) IsDefault() bool {
+	return e.base == unstated && e.rules == nil && !e.keepsTerminal
 }
 
 // base is what a job's environment starts from.
@@ -92,7 +99,7 @@ func (e *EnvironmentRules) Apply(submitter []string) ([]byte, error) {
 	variables := make([]string, 0, len(submitter)+len(e.rules))
 	if e.copiesEverything() {
 		for _, variable := range submitter {
-			if name, _, valid := strings.Cut(variable, "="); valid && !neverCopied(name) {
+			if name, _, valid := strings.Cut(variable, "="); valid && e.mayCopy(name) {
 				variables = append(variables, variable)
 			}
 		}
@@ -100,7 +107,7 @@ func (e *EnvironmentRules) Apply(submitter []string) ([]byte, error) {
 	for _, r := range e.rules {
 		prefix := r.name + "="
 		variables = slices.DeleteFunc(variables, func(variable string) bool { return strings.HasPrefix(variable, prefix) })
-		if value, set := r.evaluate(submitter); set {
+		if value, set := e.evaluate(r, submitter); set {
 			variables = append(variables, prefix+value)
 		}
 	}
@@ -115,7 +122,14 @@ func (e *EnvironmentRules) copiesEverything() bool {
 	return e.base == everything
 }
 
-func (r rule) evaluate(submitter []string) (value string, set bool) {
+func (e *EnvironmentRules) mayCopy(name string) bool {
+	if name == "TERM" || name == "TERMCAP" {
+		return e.keepsTerminal
+	}
+	return !neverCopied(name)
+}
+
+func (e *EnvironmentRules) evaluate(r rule, submitter []string) (value string, set bool) {
 	switch r.action {
 	case assignLiteral:
 		return r.value, true
@@ -123,7 +137,7 @@ func (r rule) evaluate(submitter []string) (value string, set bool) {
 		return expand(r.value, submitter), true
 	case copyVariable:
 		value, set = lookUp(submitter, r.name)
-		return value, set && !neverCopied(r.name)
+		return value, set && e.mayCopy(r.name)
 	}
 	return "", false
 }
@@ -176,7 +190,7 @@ func encode(variables []string) ([]byte, error) {
 // neverCopied reports whether a variable describes the submitter's session, or the job that is submitting this one.
 func neverCopied(name string) bool {
 	switch name {
-	case "HOME", "PWD", "USER", "TERM", "TERMCAP", "VIRTUAL_HOSTNAME", "LSFUSER", "LSF_VERSION", "LSF_PM_TASKID",
+	case "HOME", "PWD", "USER", "VIRTUAL_HOSTNAME", "LSFUSER", "LSF_VERSION", "LSF_PM_TASKID",
 		"LS_JOBPID", "LS_SUBCWD", "LS_EXECCWD",
 		"LSB_JOBID", "LSB_BATCH_JID", "LSB_JOBNAME", "LSB_JOBGROUP", "LSB_JOBFILENAME", "LSB_CHKFILENAME",
 		"LSB_QUEUE", "LSB_PROJECT_NAME", "LSB_APPLICATION_NAME", "LSB_EXEC_CLUSTER", "LSB_EFFECTIVE_RSRCREQ",

@@ -1,8 +1,10 @@
 package submit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"basalt/internal/lsf"
@@ -14,15 +16,46 @@ func setHold(r *Request, _ string) error           { r.Hold = true; return nil }
 func setWait(r *Request, _ string) error           { r.Wait = true; return nil }
 func setRerunnable(r *Request, _ string) error     { r.Rerunnable = new(true); return nil }
 func setNotRerunnable(r *Request, _ string) error  { r.Rerunnable = new(false); return nil }
+func spoolCommand(r *Request, _ string) error      { r.SpoolCommand = true; return nil }
+func setMailAtStart(r *Request, _ string) error    { r.MailAtStart = true; return nil }
+func setMailAtEnd(r *Request, _ string) error      { r.MailAtEnd = true; return nil }
+func setMailOnExit(r *Request, _ string) error     { r.MailOnExit = true; return nil }
 func setHelp(r *Request, _ string) error           { r.Help = true; return nil }
 func setVersion(r *Request, _ string) error        { r.Version = true; return nil }
+
+func interactByPipes(r *Request, _ string) error    { r.Interaction = Pipes; return nil }
+func interactByTerminal(r *Request, _ string) error { r.Interaction = Terminal; return nil }
+func interactAsShell(r *Request, _ string) error    { r.Interaction = ShellTerminal; return nil }
+func setCopyToTerminal(r *Request, _ string) error  { r.CopyToTerminal = true; return nil }
+
+func setForwardX11(r *Request, _ string) error {
+	r.ForwardX11, r.Interaction = true, max(r.Interaction, Pipes)
+	return nil
+}
+
+func setApplication(r *Request, name string) error    { r.Application = name; return nil }
+func setUserGroup(r *Request, name string) error      { r.UserGroup = name; return nil }
+func setLicenseProject(r *Request, name string) error { r.LicenseProject = name; return nil }
+func setDescription(r *Request, text string) error    { r.Description = text; return nil }
+func setMailTo(r *Request, address string) error      { r.MailTo = address; return nil }
+func setPreExec(r *Request, command string) error     { r.PreExec = command; return nil }
+func setPostExec(r *Request, command string) error    { r.PostExec = command; return nil }
+func setJobGroup(r *Request, path string) error       { r.JobGroup = path; return checkAbsolute(path) }
+func setLoginShell(r *Request, path string) error     { r.LoginShell = path; return checkAbsolute(path) }
+
+func setPriority(r *Request, text string) (err error) { r.Priority, err = parseCount(text); return err }
+func setNodes(r *Request, text string) (err error)    { r.Nodes, err = parseCount(text); return err }
 
 func setQueues(r *Request, names string) error     { r.Queues = strings.Fields(names); return nil }
 func setDependency(r *Request, text string) error  { r.Dependency = text; return nil }
 func setProject(r *Request, name string) error     { r.Project = name; return nil }
 func addEnvironment(r *Request, text string) error { return r.Environment.add(text) }
 
-func setStdin(r *Request, path string) error        { r.Stdin = path; return nil }
+func setStdin(r *Request, path string) error        { r.Stdin, r.SpoolStdin = path, false; return nil }
+func spoolStdin(r *Request, path string) error      { r.Stdin, r.SpoolStdin = path, true; return nil }
+func setOutputDir(r *Request, path string) error    { r.OutputDir = path; return nil }
+func setHostFile(r *Request, path string) error     { r.HostFile = path; return nil }
+func setPack(r *Request, path string) error         { r.Pack = path; return nil }
 func setCwd(r *Request, path string) error          { r.Cwd = path; return nil }
 func appendStdout(r *Request, path string) error    { r.Stdout = OutputFile{path, false}; return nil }
 func overwriteStdout(r *Request, path string) error { r.Stdout = OutputFile{path, true}; return nil }
@@ -65,32 +98,45 @@ func setHosts(r *Request, text string) error {
 	return nil
 }
 
-func setRunLimit(r *Request, text string) (err error) {
-	r.RunLimit, err = lsf.ParseRunTime(strings.TrimSpace(text))
-	return err
-}
-
-func setEstimate(r *Request, text string) (err error) {
-	r.Estimate, err = lsf.ParseRunTime(strings.TrimSpace(text))
-	return err
-}
-
-func setMemoryLimit(r *Request, text string) (err error) {
-	text, r.MemoryLimitAtOnce = strings.CutSuffix(strings.TrimSpace(text), "!")
-	if r.MemoryLimit, err = lsf.ParseSize(text); err == nil && r.MemoryLimit.Value == 0 {
-		return errors.New("a memory limit must be above 0")
-	}
-	return err
-}
-
 func setBegin(r *Request, text string) error {
 	date, err := parseDate(text)
 	r.Begin = &date
 	return err
 }
 
+func setDeadline(r *Request, text string) error {
+	date, err := parseDate(text)
+	r.Deadline = &date
+	return err
+}
+
+func setRequeueCodes(r *Request, text string) error {
+	r.RequeueCodes = text
+	_, err := lsf.ParseRequeueCodes(text)
+	return err
+}
+
+// maxTransfers bounds a job's -f options.
+const maxTransfers = 256
+
+func addTransfer(r *Request, text string) error {
+	if len(r.Transfers) == maxTransfers {
+		return fmt.Errorf("a job may copy %d files; put them in an archive", maxTransfers)
+	}
+	start := max(strings.IndexAny(text, "<>"), 0)
+	remote := strings.TrimLeft(text[start:], "<>")
+	local, operator := strings.TrimSpace(text[:start]), text[start:len(text)-len(remote)]
+	r.Transfers = append(r.Transfers, Transfer{local, operator, cmp.Or(strings.TrimSpace(remote), local)})
+	known := slices.Contains([]string{">", "<", "<<", "><", "<>"}, operator)
+	return expect(known && local != "" && !strings.ContainsAny(remote, "<>"), text, "a file, one of > < << >< <>, and another file or none")
+}
+
+const (
+	badName            = "Bad job name"
+	bracketsMakeArrays = "Brackets in a name make an array, as in name[1-10]; use others, such as (), for plain text."
+)
+
 func setName(r *Request, text string) (err error) {
-	const badName = "Bad job name"
 	nameAndList := text
 	r.ArrayLimit = 0
 	if end := strings.LastIndex(text, "]%"); end >= 0 {
@@ -100,10 +146,13 @@ func setName(r *Request, text string) (err error) {
 		}
 	}
 	if r.Name, r.Array, err = lsf.CutIndexList(nameAndList); err != nil {
+		if refusal, ok := errors.AsType[*lsf.Refusal](err); ok && refusal.Message == badName {
+			refusal.Details = append(refusal.Details, bracketsMakeArrays)
+		}
 		return err
 	}
 	if strings.Contains(r.Name, "[") || (r.Array == nil && r.ArrayLimit > 0) {
-		return lsf.Refuse(badName, fmt.Sprintf("%q is not name, name[indices] or name[indices]%%limit", text))
+		return lsf.Refuse(badName, fmt.Sprintf("%q is not name, name[indices] or name[indices]%%limit.", text), bracketsMakeArrays)
 	}
 	return nil
 }

@@ -10,6 +10,10 @@ type Option struct {
 	Name    string // without the dash
 	Value   string // how its value is written; empty for a flag
 	Summary string
+	// Heading is on the first option of each part of the help.
+	Heading string
+	// Difference says how it departs from LSF's, if it does.
+	Difference string
 
 	// An option that Basalt honours has set. For the others, check judges the value, if it has any syntax.
 	set   func(r *Request, value string) error
@@ -19,6 +23,10 @@ type Option struct {
 	maxLength int    // if less than maxText
 	// standsAlone is for options that need no command, and mean nothing in a directive.
 	standsAlone bool
+	// fixed is for options that bmod cannot change.
+	fixed bool
+	// sample is a value that fills every field that the option sets, if "1" does not. bmod names fields with it.
+	sample string
 }
 
 // Honoured reports whether Basalt acts on the option. The rest are parsed, then refused by name.
@@ -47,86 +55,112 @@ const (
 	timeSyntax    = "[hour:]minute"
 	runTimeSyntax = timeSyntax + "[/host]"
 	dateSyntax    = "[[[year:]month:]day:]hour:minute"
+	sampleDate    = "9999:1:1:0:0"
+	needsNoSSH    = "Uses no ssh: every stream between hosts is encrypted already"
 )
 
 // The linker lays this out, so it costs nothing at start-up as long as no row calls a function.
 var options = [...]Option{
-	{Name: "q", Value: `"queue ..."`, Summary: "Use the first of these queues that accepts the job", set: setQueues},
-	{Name: "n", Value: "min[,max]", Summary: "Number of tasks", set: setTasks},
-	{Name: "R", Value: "requirement", Summary: "Resource requirement; several accumulate", set: addRequirement},
+	{Heading: "Where it runs",
+		Name: "q", Value: `"queue ..."`, Summary: "Use the first of these queues that accepts the job", set: setQueues,
+		Difference: "A queue whose hosts could never run the job is passed over"},
+	{Name: "n", Value: "min[,max]", Summary: "Number of tasks in the job", set: setTasks},
+	{Name: "nnodes", Value: "count", Summary: "Number of hosts", set: setNodes, Difference: "Needs no CSM, and may go with -n"},
+	{Name: "R", Value: "requirement", Summary: "Resource requirement; several accumulate", set: addRequirement,
+		Difference: "One that no host could ever meet is refused, and so are the sections that Basalt lacks"},
 	{Name: "m", Value: `"host[+[level]] ..."`, Summary: "Hosts or host groups, with preferences", set: setHosts},
+	{Name: "hostfile", Value: "file", Summary: "Exactly these hosts: a name and a number of tasks on each line", set: setHostFile},
 	{Name: "x", Summary: "Share no host with another job", set: setExclusive},
-	{Name: "W", Value: runTimeSyntax, Summary: "Run limit; 0 is the same as giving none", set: setRunLimit},
-	{Name: "We", Value: runTimeSyntax, Summary: "Estimated run time, which never kills", set: setEstimate},
-	{Name: "M", Value: "size[!]", Summary: "Memory limit; with !, kill at once", set: setMemoryLimit},
-	{Name: "J", Value: "name[[indices][%limit]]", Summary: "Job name; an index list makes an array", set: setName},
-	{Name: "w", Value: "expression", Summary: "Wait for other jobs", set: setDependency},
+	{Name: "app", Value: "profile", Summary: "Application profile, as bapp lists them", set: setApplication},
+
+	{Heading: "When it runs",
+		Name: "w", Value: "expression", Summary: "Wait for other jobs", set: setDependency},
 	{Name: "ti", Summary: "End the job as soon as its dependency can never hold", set: setKillIfOrphaned},
-	{Name: "H", Summary: "Hold the job until bresume", set: setHold},
-	{Name: "b", Value: dateSyntax, Summary: "Start no earlier than this", set: setBegin},
-	{Name: "o", Value: "file", Summary: "Append standard output; %J is the job ID, %I the index", set: appendStdout},
+	{Name: "H", Summary: "Hold the job until bresume", set: setHold, fixed: true},
+	{Name: "b", Value: dateSyntax, Summary: "Start no earlier than this", set: setBegin, sample: sampleDate},
+	{Name: "t", Value: dateSyntax, Summary: "End the job at this time", set: setDeadline, sample: sampleDate},
+	{Name: "sp", Value: "priority", Summary: "Priority within the queue; higher starts sooner", set: setPriority},
+	{Name: "ptl", Value: timeSyntax, Summary: "Pending time limit, for monitors to read", set: setPendingLimit},
+	{Name: "eptl", Value: timeSyntax, Summary: "Eligible pending time limit, likewise", set: setEligibleLimit},
+
+	{Heading: "Limits",
+		Name: "W", Value: runTimeSyntax, Summary: "Run limit; 0 is the same as giving none", set: setRunLimit,
+		Difference: "Also takes 0 and fractions of a minute"},
+	{Name: "We", Value: runTimeSyntax, Summary: "Estimated run time, which never kills", set: setEstimate},
+	{Name: "c", Value: runTimeSyntax, Summary: "CPU time limit for the whole job", set: setCPULimit},
+	{Name: "M", Value: "size[!]", Summary: "Memory limit; with !, kill at once", set: setMemoryLimit, sample: "1!"},
+	{Name: "v", Value: "size", Summary: "Virtual memory limit for the whole job", set: setSwapLimit},
+	{Name: "p", Value: "count", Summary: "Most processes at once", set: setProcessLimit},
+	{Name: "T", Value: "count", Summary: "Most threads at once", set: setThreadLimit},
+	{Name: "C", Value: "size", Summary: "Largest core file; 0 for none", set: setCoreLimit},
+	{Name: "S", Value: "size", Summary: "Stack limit for each process", set: setStackLimit},
+	{Name: "D", Value: "size", Summary: "Data limit for each process; a bare number is KB", set: setDataLimit},
+	{Name: "F", Value: "size", Summary: "Largest file; a bare number is KB", set: setFileLimit},
+	{Name: "ul", Summary: "Take the limits not given from this shell's ulimits", set: setUserLimits, fixed: true},
+	{Name: "wa", Value: "signal", Summary: "Signal that warns of the job's end", set: setWarningSignal},
+	{Name: "wt", Value: timeSyntax, Summary: "How early the warning comes", set: setWarningTime},
+
+	{Heading: "Files and environment",
+		Name: "o", Value: "file", Summary: "Append standard output; %J is the job ID, %I the index", set: appendStdout,
+		Difference: "A missing directory is made, and output with nowhere to go is kept for bpeek"},
 	{Name: "oo", Value: "file", Summary: "As -o, but overwrite", set: overwriteStdout, variantOf: "o"},
 	{Name: "e", Value: "file", Summary: "Append standard error", set: appendStderr},
 	{Name: "eo", Value: "file", Summary: "As -e, but overwrite", set: overwriteStderr, variantOf: "e"},
 	{Name: "i", Value: "file", Summary: "Standard input", set: setStdin},
-	{Name: "cwd", Value: "directory", Summary: "Working directory", set: setCwd},
-	{Name: "env", Value: `"item, ..."`, Summary: "Variables to pass on; several accumulate", set: addEnvironment},
+	{Name: "is", Value: "file", Summary: "Standard input, copied at submission", set: spoolStdin, variantOf: "i", fixed: true},
+	{Name: "cwd", Value: "directory", Summary: "Working directory", set: setCwd,
+		Difference: "If it is missing, other hosts are tried and then the job exits; it never runs in /tmp"},
+	{Name: "outdir", Value: "directory", Summary: "Directory to make for the job's output", set: setOutputDir},
+	{Name: "f", Value: `"local operator [remote]"`, Summary: "Copy a file: > before, < or << after, >< both", set: addTransfer, sample: "1 >"},
+	{Name: "Zs", Summary: "Run a copy of the program, made at submission", set: spoolCommand, fixed: true},
+	{Name: "env", Value: `"item, ..."`, Summary: "Variables to pass on; several accumulate", set: addEnvironment, fixed: true},
+	{Name: "L", Value: "shell", Summary: "Take the environment from this login shell", set: setLoginShell, maxLength: 58, sample: "/1"},
+
+	{Heading: "Names and accounts",
+		Name: "J", Value: "name[[indices][%limit]]", Summary: "Job name; an index list makes an array", set: setName},
+	{Name: "Jd", Value: "text", Summary: "Description", set: setDescription},
+	{Name: "g", Value: "/group", Summary: "Job group, which is made if need be", set: setJobGroup, maxLength: 512, sample: "/1"},
 	{Name: "P", Value: "project", Summary: "Project to charge", set: setProject, maxLength: 511},
-	{Name: "K", Summary: "Wait for the job, and exit with its status", set: setWait},
+	{Name: "G", Value: "group", Summary: "User group to charge", set: setUserGroup},
+	{Name: "Lp", Value: "project", Summary: "Licence project", set: setLicenseProject,
+		Difference: "Recorded and shown; there is no License Scheduler"},
+
+	{Heading: "Before, after and on failure",
+		Name: "E", Value: "command", Summary: "Run this first; if it fails, the job waits again", set: setPreExec},
+	{Name: "Ep", Value: "command", Summary: "Run this after the job has ended", set: setPostExec},
+	{Name: "Q", Value: `"code ..."`, Summary: `Exit codes that requeue the job, such as "all ~1"`, set: setRequeueCodes},
 	{Name: "r", Summary: "Run the job again if its host fails", set: setRerunnable},
 	{Name: "rn", Summary: "Never run it again, whatever the queue says", set: setNotRerunnable, variantOf: "r"},
-	{Name: "h", Summary: "Print the usage", set: setHelp, standsAlone: true},
-	{Name: "help", Summary: "The same as -h", set: setHelp, standsAlone: true},
-	{Name: "V", Summary: "Print the version", set: setVersion, standsAlone: true},
+	{Name: "B", Summary: "Mail when the job starts", set: setMailAtStart},
+	{Name: "N", Summary: "Mail the report when the job ends", set: setMailAtEnd},
+	{Name: "Ne", Summary: "Mail the report if the job fails", set: setMailOnExit, variantOf: "N"},
+	{Name: "u", Value: "address", Summary: "Where mail goes", set: setMailTo, maxLength: 511},
 
-	{Name: "hostfile", Value: "file", Summary: "Hosts and slot counts"},
+	{Heading: "Staying with the job",
+		Name: "K", Summary: "Wait for the job, and exit with its status", set: setWait, fixed: true},
+	{Name: "I", Summary: "Connect the job to this command's input and output", set: interactByPipes, fixed: true},
+	{Name: "Ip", Summary: "As -I, with a terminal", set: interactByTerminal, variantOf: "I", fixed: true},
+	{Name: "Is", Summary: "As -Ip, for a shell: Ctrl-C and Ctrl-Z go to the job", set: interactAsShell, variantOf: "I", fixed: true},
+	{Name: "IS", Summary: "The same as -I", set: interactByPipes, variantOf: "I", fixed: true, Difference: needsNoSSH},
+	{Name: "ISp", Summary: "The same as -Ip", set: interactByTerminal, variantOf: "I", fixed: true, Difference: needsNoSSH},
+	{Name: "ISs", Summary: "The same as -Is", set: interactAsShell, variantOf: "I", fixed: true, Difference: needsNoSSH},
+	{Name: "tty", Summary: "With -I and -o or -e, show the output as well", set: setCopyToTerminal, fixed: true},
+	{Name: "XF", Summary: "Show the job's X11 windows here; implies -I", set: setForwardX11, fixed: true,
+		Difference: "Uses no ssh, and makes the job interactive"},
+
+	{Heading: "Others",
+		Name: "pack", Value: "file", Summary: "Submit a job for each line of the file", set: setPack, standsAlone: true, fixed: true,
+		Difference: "Works unless LSB_MAX_PACK_JOBS is 0"},
+	{Name: "h", Summary: "Show this help", set: setHelp, standsAlone: true},
+	{Name: "help", Summary: "The same as -h", set: setHelp, standsAlone: true},
+	{Name: "V", Summary: "Show the version", set: setVersion, standsAlone: true},
+
 	{Name: "gpu", Value: `- | "key=value:..."`, Summary: "GPUs", check: checkGPU},
 	{Name: "U", Value: "reservation", Summary: "Advance reservation"},
-	{Name: "app", Value: "profile", Summary: "Application profile"},
 	{Name: "sla", Value: "class", Summary: "Service class"},
-	{Name: "t", Value: dateSyntax, Summary: "Deadline", check: checkDate},
-	{Name: "sp", Value: "priority", Summary: "Priority among the user's jobs", check: checkCount},
-	{Name: "G", Value: "group", Summary: "User group to charge for fair share"},
-	{Name: "ptl", Value: timeSyntax, Summary: "Pending time limit", check: checkDuration},
-	{Name: "eptl", Value: timeSyntax, Summary: "Eligible pending time limit", check: checkDuration},
-	{Name: "c", Value: runTimeSyntax, Summary: "CPU time limit", check: checkRunTime},
-	{Name: "v", Value: "size", Summary: "Virtual memory limit", check: checkSize},
-	{Name: "p", Value: "count", Summary: "Process limit", check: checkCount},
-	{Name: "T", Value: "count", Summary: "Thread limit", check: checkCount},
-	{Name: "C", Value: "size", Summary: "Core file limit", check: checkSize},
-	{Name: "S", Value: "size", Summary: "Stack limit", check: checkSize},
-	{Name: "D", Value: "size", Summary: "Data segment limit", check: checkSize},
-	{Name: "F", Value: "size", Summary: "File size limit", check: checkSize},
 	{Name: "hl", Summary: "Memory limits are per host"},
-	{Name: "ul", Summary: "Take limits from the submitter's ulimits"},
-	{Name: "wa", Value: "signal", Summary: "Warning signal", check: checkSignal},
-	{Name: "wt", Value: timeSyntax, Summary: "How early the warning comes", check: checkDuration},
-	{Name: "is", Value: "file", Summary: "Standard input, copied at submission", variantOf: "i"},
-	{Name: "outdir", Value: "directory", Summary: "Output directory"},
-	{Name: "L", Value: "shell", Summary: "Login shell for the environment", check: checkAbsolute, maxLength: 58},
-	{Name: "f", Value: `"local operator [remote]"`, Summary: "Copy a file", check: checkTransfer},
-	{Name: "Zs", Summary: "Spool the command file"},
-	{Name: "Jd", Value: "text", Summary: "Description"},
-	{Name: "Lp", Value: "project", Summary: "Licence project"},
-	{Name: "g", Value: "/group", Summary: "Job group", check: checkAbsolute, maxLength: 512},
-	{Name: "E", Value: "command", Summary: "Pre-execution command"},
-	{Name: "Ep", Value: "command", Summary: "Post-execution command"},
 	{Name: "a", Value: `"esub ..."`, Summary: "Submission filters"},
-	{Name: "Q", Value: `"code ..."`, Summary: "Exit codes that requeue the job", check: checkExitCodes},
-	{Name: "B", Summary: "Mail when the job starts"},
-	{Name: "N", Summary: "Mail the report"},
-	{Name: "Ne", Summary: "Mail the report if the job fails", variantOf: "N"},
-	{Name: "u", Value: "address", Summary: "Where mail goes", maxLength: 511},
-	{Name: "I", Summary: "Interactive"},
-	{Name: "Ip", Summary: "Interactive, with a terminal", variantOf: "I"},
-	{Name: "Is", Summary: "Interactive, with a terminal in shell mode", variantOf: "I"},
-	{Name: "IS", Summary: "As -I, over ssh", variantOf: "I"},
-	{Name: "ISp", Summary: "As -Ip, over ssh", variantOf: "I"},
-	{Name: "ISs", Summary: "As -Is, over ssh", variantOf: "I"},
 	{Name: "IX", Summary: "Interactive, with X11 over ssh", variantOf: "I"},
-	{Name: "XF", Summary: "Forward X11"},
-	{Name: "tty", Summary: "Show an interactive job's output as well as writing it"},
-	{Name: "pack", Value: "file", Summary: "Many submissions, one a line", standsAlone: true},
 	{Name: "json", Value: "file", Summary: "Options from a JSON file", standsAlone: true},
 	{Name: "yaml", Value: "file", Summary: "Options from a YAML file", standsAlone: true},
 	{Name: "jsdl", Value: "file", Summary: "Options from a JSDL file", standsAlone: true},
@@ -147,7 +181,6 @@ var options = [...]Option{
 	{Name: "notify", Value: `"state ..."`, Summary: "States to notify of"},
 	{Name: "rcacct", Value: "account", Summary: "Account for cloud hosts"},
 	{Name: "network", Value: "requirement", Summary: "Network resources"},
-	{Name: "nnodes", Value: "count", Summary: "Number of whole hosts", check: checkCount},
 	{Name: "alloc_flags", Value: `"flag ..."`, Summary: "CSM allocation flags"},
 	{Name: "csm", Value: "y | n", Summary: "CSM expert mode", check: checkSwitch},
 	{Name: "jsm", Value: "y | n | d", Summary: "CSM job step manager", check: checkStepManager},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"basalt/internal/lsf"
 )
@@ -35,9 +36,41 @@ type Request struct {
 	Rerunnable         *bool
 	Help, Version      bool
 
+	Nodes, Priority                    uint32
+	HostFile, Pack                     string
+	Deadline                           *Date
+	PendingLimit, EligiblePendingLimit time.Duration
+	Limits
+	WarningSignal                      lsf.Signal
+	WarningTime                        time.Duration
+	SpoolStdin, SpoolCommand           bool
+	OutputDir, LoginShell              string
+	Transfers                          []Transfer
+	Application, JobGroup, UserGroup   string
+	Description, LicenseProject        string
+	PreExec, PostExec, RequeueCodes    string
+	MailAtStart, MailAtEnd, MailOnExit bool
+	MailTo                             string
+	Interaction                        Interaction
+	CopyToTerminal, ForwardX11         bool
+
 	// Unsupported holds the options that are well formed and that Basalt does not honour.
 	Unsupported Uses
 }
+
+// Interaction is how a job is connected to the bsub that submitted it.
+type Interaction uint8
+
+// The modes of a batch job, -I, -Ip and -Is.
+const (
+	Batch Interaction = iota
+	Pipes
+	Terminal
+	ShellTerminal
+)
+
+// Transfer is the value of -f.
+type Transfer struct{ Local, Operator, Remote string }
 
 // OutputFile is the value of -o, -oo, -e or -eo.
 type OutputFile struct {
@@ -50,6 +83,8 @@ type Use struct {
 	*Option
 	Argument string
 	Place    Place
+	// reset is bmod's suffix "n".
+	reset bool
 }
 
 // Uses is options in the order written.
@@ -94,11 +129,10 @@ func NewRequest(commandLine, directives Uses) (*Request, error) {
 			return nil, err
 		}
 	}
-	if len(r.Unsupported) > 0 {
-		if err := r.conflict(slices.Concat(commandLine, directives)); err != nil {
-			return nil, err
-		}
+	if err := r.conflict(slices.Concat(commandLine, directives)); err != nil {
+		return nil, err
 	}
+	r.Environment.keepsTerminal = r.Interaction != Batch
 	return r, nil
 }
 
@@ -129,23 +163,6 @@ func (u Use) read(r *Request) error {
 		return nil
 	}
 	return u.check(u.Argument)
-}
-
-// exclusions pairs the families that cannot meet in one job. No two honoured options exclude each other.
-var exclusions = [...][2]string{{"I", "K"}, {"hostfile", "n"}, {"hostfile", "m"}, {"hostfile", "R"}, {"hostfile", "ext"}}
-
-func (r *Request) conflict(uses Uses) error {
-	if interactive := uses.find("I"); interactive != nil && r.Rerunnable != nil && *r.Rerunnable {
-		return lsf.Refuse("Interactive job cannot be rerunnable",
-			interactive.Place.explain("-"+interactive.Name+" cannot be used with -r"))
-	}
-	for _, pair := range exclusions {
-		if first, second := uses.find(pair[0]), uses.find(pair[1]); first != nil && second != nil {
-			return lsf.Refuse(fmt.Sprintf("Options -%s and -%s cannot be used together", first.Name, second.Name),
-				first.Place.explain("-"+first.Name), second.Place.explain("-"+second.Name))
-		}
-	}
-	return nil
 }
 
 func (uses Uses) find(family string) *Use {

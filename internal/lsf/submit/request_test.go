@@ -62,6 +62,13 @@ func TestCommandLines(t *testing.T) {
 		"-x run -H":              {Exclusive: true},
 		"-x -- -H":               {Exclusive: true},
 		"–q “a b” -R‘c’":         {Queues: []string{"a", "b"}, Requirements: []string{"c"}},
+		"-c 2 -p 3 -T 4 -ul":     {Limits: Limits{CPULimit: lsf.RunTime{Duration: 2 * time.Minute}, ProcessLimit: 3, ThreadLimit: 4, UserLimits: true}},
+		"-C 0 -D 8 -F 1G":        {Limits: Limits{CoreLimit: &lsf.Size{}, DataLimit: &lsf.Size{Value: 8, Unit: lsf.KB}, FileLimit: &lsf.Size{Value: 1, Unit: lsf.GB}}},
+		"-wa URG -wt 2":          {WarningSignal: 23, WarningTime: 2 * time.Minute},
+		"-f a> -f b<<c":          {Transfers: []Transfer{{"a", ">", "a"}, {"b", "<<", "c"}}},
+		"-is a -i b":             {Stdin: "b"},
+		"-nnodes 2 -n 8":         {Nodes: 2, MinTasks: 8, MaxTasks: 8},
+		"-Is -XF":                {Interaction: ShellTerminal, ForwardX11: true, Environment: EnvironmentRules{keepsTerminal: true}},
 		"-J “a”b":                {Name: "“a”b"},
 	} {
 		if got, err := request(strings.Fields(line), ""); err != nil || !reflect.DeepEqual(*got, want) {
@@ -102,6 +109,13 @@ func TestRefusedCommandLines(t *testing.T) {
 		"-wt 5/host":         "Bad argument for option -wt",
 		"-csm maybe":         "Bad argument for option -csm",
 		"-Is -K":             "Options -Is and -K cannot be used together",
+		"-I -J a[1-2]":       "Job array cannot be interactive",
+		"-N -Ne":             "Options -N and -Ne cannot be used together",
+		"-nnodes 4 -n 2":     "-nnodes 4 needs a task for each host, and -n allows 2",
+		"-J fit[final]":      "Brackets in a name make an array",
+		"-wa NOPE":           "Bad argument for option -wa",
+		"-f a<>>b":           "Bad argument for option -f",
+		"-S 0":               "Bad argument for option -S",
 		"-r -I":              "Interactive job cannot be rerunnable",
 		"-n 2 -hostfile all": "Options -hostfile and -n cannot be used together",
 
@@ -123,12 +137,12 @@ func TestEmptyValues(t *testing.T) {
 }
 
 func TestUnsupportedOptionsAreAllNamed(t *testing.T) {
-	got, err := request([]string{"-nnodes2", "-Ne", "-f", "a <> b", "-Q", "all ~1 EXCLUDE(9)"},
+	got, err := request([]string{"-smt2", "-hl", "-k", "dir 5"},
 		"#BSUB -x\n#BSUB -gpu num=2/task:mps=no\n#BSUB -N\n")
 	if err != nil {
 		t.Fatal(explained(err))
 	}
-	want := "-gpu, -nnodes, -Ne, -f, -Q: Option is not supported by this version of Basalt / job, line 2: -gpu is not supported."
+	want := "-gpu, -smt, -hl, -k: Option is not supported by this version of Basalt / job, line 2: -gpu is not supported."
 	if got := explained(got.RefuseUnsupported()); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -155,7 +169,13 @@ func TestAnyWordsGiveARequestOrARefusal(t *testing.T) {
 		for _, words := range rapid.SliceOfN(option, 20, 20).Draw(t, "options") {
 			_, asArguments := request(words, "")
 			_, asDirective := request(nil, "#BSUB "+strings.Join(words, " "))
-			if slices.ContainsFunc([]error{asArguments, asDirective}, func(err error) bool {
+			_, _, asChange := ParseChange(words)
+			_, _, asPackLine := ParsePackLine(strings.Join(words, " "), Place{"pack", 1})
+			_, asHostFile := ParseHostFile("hosts", strings.Join(words, " "))
+			if strings.Contains(explained(asChange), "not supported") {
+				asChange = nil // the option's name is place enough
+			}
+			if slices.ContainsFunc([]error{asArguments, asDirective, asChange, asPackLine, asHostFile}, func(err error) bool {
 				return err != nil && !strings.Contains(explained(err), " / ")
 			}) {
 				t.Fatalf("%q was refused without a place: %v, %v", words, asArguments, asDirective)

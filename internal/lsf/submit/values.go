@@ -26,11 +26,9 @@ func parseNumber(text string, least, most uint32) (uint32, error) {
 
 func parseCount(text string) (uint32, error) { return parseNumber(text, 1, math.MaxInt32) }
 
-func checkCount(text string) error   { _, err := parseCount(text); return err }
-func checkNumber(text string) error  { _, err := parseNumber(text, 0, math.MaxInt32); return err }
-func checkSize(text string) error    { _, err := lsf.ParseSize(text); return err }
-func checkRunTime(text string) error { _, err := lsf.ParseRunTime(text); return err }
-func checkDate(text string) error    { _, err := parseDate(text); return err }
+func checkCount(text string) error  { _, err := parseCount(text); return err }
+func checkNumber(text string) error { _, err := parseNumber(text, 0, math.MaxInt32); return err }
+func checkSize(text string) error   { _, err := lsf.ParseSize(text); return err }
 
 func expect(holds bool, text, form string) error {
 	if holds {
@@ -39,16 +37,15 @@ func expect(holds bool, text, form string) error {
 	return fmt.Errorf("%q is not %s", text, form)
 }
 
-func checkDuration(text string) error {
-	return expect(checkRunTime(text) == nil && !strings.Contains(text, "/"), text, "minutes or hours:minutes")
-}
-
 func checkAbsolute(text string) error {
 	return expect(strings.HasPrefix(text, "/"), text, `a path that starts with "/"`)
 }
 
-func checkSignal(text string) error {
-	return expect(strings.Trim(text, letters+digits) == "", text, "a signal's name or number")
+func checkSignal(text string) error { _, err := parseSignal(text); return err }
+
+func parseSignal(text string) (lsf.Signal, error) {
+	signal, known := lsf.ParseSignal(strings.TrimSpace(text))
+	return signal, expect(known && signal != 0, text, "a signal's name or number")
 }
 
 func checkSwitch(text string) error {
@@ -62,23 +59,6 @@ func checkStepManager(text string) error {
 
 func checkIsolation(text string) error {
 	return expect(checkSwitch(text) == nil || checkNumber(text) == nil, text, "a number of cores, y or n")
-}
-
-func checkTransfer(text string) error {
-	local := strings.IndexAny(text, "<>")
-	rest := text[max(local, 0):]
-	operator := rest[:len(rest)-len(strings.TrimLeft(rest, "<>"))]
-	known := slices.Contains([]string{">", "<", "<<", "><", "<>"}, operator)
-	return expect(known && strings.TrimSpace(text[:local]) != "", text, "a file, then one of > < << >< <>")
-}
-
-func checkExitCodes(text string) error {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return isBlank(r) || r == '(' || r == ')' }) {
-		if _, err := parseNumber(strings.TrimPrefix(word, "~"), 0, 255); err != nil && word != "all" && word != "EXCLUDE" {
-			return fmt.Errorf("%q is not all, a code up to 255, ~code or EXCLUDE(code ...)", word)
-		}
-	}
-	return nil
 }
 
 func checkGPU(text string) error {
