@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 
 	"basalt/api"
@@ -27,49 +28,58 @@ func (s *State) changeEach(elements *api.Elements, now Time, next func(Element) 
 	if err != nil {
 		return err
 	}
-	to := min(Position(elements.Bounds[1]), job.Array.All().To)
-	for from := Position(elements.Bounds[0]); from < to; {
-		old, end := s.ElementAt(job.ID(), from)
-		span := Span{from, min(end, to)}
-		if changed := next(old); changed != old {
-			s.change(job, span, old, changed, now)
+	for i := 1; i < len(elements.Bounds); i += 2 {
+		to := min(Position(elements.Bounds[i]), job.Array.All().To)
+		for from := Position(elements.Bounds[i-1]); from < to; {
+			old, end := s.ElementAt(job.ID(), from)
+			span := Span{from, min(end, to)}
+			if changed := next(old); changed != old {
+				s.change(job, span, old, changed, now)
+			}
+			from = span.To
 		}
-		from = span.To
 	}
 	return nil
+}
+
+// Of names spans of a job's elements in an event.
+func Of(job lsf.JobID, spans ...Span) *api.Elements {
+	elements := &api.Elements{Job: uint64(job), Bounds: make([]uint32, 0, 2*len(spans))}
+	for _, span := range spans {
+		elements.Bounds = append(elements.Bounds, uint32(span.From), uint32(span.To))
+	}
+	return elements
+}
+
+// remarking returns a function that edits a copy of some marks. Elements that shared marks before share them after.
+func remarking(edit func(*api.Marks)) func(*api.Marks) *api.Marks {
+	edited := make(map[*api.Marks]*api.Marks)
+	return func(old *api.Marks) *api.Marks {
+		if edited[old] == nil {
+			edited[old] = new(*cmp.Or(old, new(api.Marks)))
+			edit(edited[old])
+		}
+		return edited[old]
+	}
 }
 
 // change is the one place where elements change, and so where every count and index follows them.
 func (s *State) change(job *Job, span Span, old, next Element, now Time) {
 	s.elements.Set(job.ID(), span, next)
 	s.changes.add(job.ID(), span)
-	if old.State == next.State {
+	s.transitions = append(s.transitions, Transition{job.ID(), job.Array, span, old, next, s.applying})
+	if old.State == next.State && old.Terms == next.Terms && old.Outcome == next.Outcome {
 		return
 	}
 	if job.finishTime != 0 {
 		s.finished.Delete(finishedJob{job.finishTime, job.ID()})
 		job.finishTime = 0
 	}
-	queue := s.QueueCounts(job.Queue)
-	count(job, &queue, old, -span.Len())
-	count(job, &queue, next, span.Len())
-	s.queues.Set(job.Queue, &queue)
+	s.count(job, next, span.Len())
+	s.count(job, old, -span.Len())
 	s.followRun(job, span.From, old, next)
 	if job.Finished() {
 		job.finishTime = now
 		s.finished.Set(finishedJob{now, job.ID()})
 	}
-}
-
-func count(job *Job, queue *QueueCounts, element Element, n int) {
-	switch state := element.State; {
-	case state == api.JobState_NO_STATE:
-		return
-	case state.Waiting():
-		queue.WaitingJobs += n
-		queue.Tasks[state] += n * int(job.MinTasks)
-	case state.Started():
-		queue.Tasks[state] += n * int(element.Run.Tasks())
-	}
-	job.Counts[element.State] += n
 }

@@ -41,9 +41,10 @@ type Host struct {
 	Facts    *api.HostFacts // nil until it has joined
 	Load     *api.Load      // nil while it is unavailable
 	MaxSlots int
+	Closure  *api.Restriction // nil unless an administrator has closed it
 
 	UsedSlots     int
-	Tasks         Counts
+	Tasks, Slots  Counts
 	ExclusiveJobs int
 
 	reserved   map[resreq.ID]Amount // replaced, never changed
@@ -52,12 +53,15 @@ type Host struct {
 	generation generation
 }
 
+// Closed reports whether an administrator or the configuration keeps jobs off the host.
+func (h *Host) Closed() bool { return h.Closure != nil || h.Profile.ClosedBecause != "" }
+
 // Status says whether the host can take a job.
 func (h *Host) Status() api.HostRecord_Status {
 	switch {
 	case h.Load == nil || !h.Server:
 		return api.HostRecord_unavail
-	case h.Profile.ClosedBecause != "":
+	case h.Closed():
 		return api.HostRecord_closed_Adm
 	case h.ExclusiveJobs > 0:
 		return api.HostRecord_closed_Excl
@@ -107,6 +111,15 @@ func (s *State) ReportLoad(name string, load *api.Load) {
 	}
 }
 
+// Address is where a host's agent takes streams, or "" while it is away.
+func (s *State) Address(host string) string {
+	address, _ := s.addresses.Get(host)
+	return address
+}
+
+// ReportAddress notes what Address is to return.
+func (s *State) ReportAddress(host, address string) { s.addresses.Set(host, address) }
+
 // editHost returns the host's record, made safe to change.
 func (s *State) editHost(host *Host, kind HostChangeKind) *Host {
 	s.changes.Hosts = append(s.changes.Hosts, HostChange{host.Index, kind})
@@ -148,7 +161,7 @@ func (h *Host) describe(c *config.Config, facts *api.HostFacts) {
 func (s *State) rebuildHosts(next *config.Config) {
 	hosts := btree.NewMap[config.HostIndex, *Host](treeDegree)
 	for _, configured := range next.Hosts {
-		host := &Host{Host: configured, generation: s.generation}
+		host := &Host{Host: configured, Closure: s.Restriction(api.Restriction_HOST_CLOSED, configured.Name), generation: s.generation}
 		host.describe(next, s.Facts(host.Name))
 		if old, found := s.HostNamed(host.Name); found {
 			host.Load = old.Load
@@ -158,13 +171,16 @@ func (s *State) rebuildHosts(next *config.Config) {
 	s.Config, s.hosts, s.pools = next, hosts, nil
 	for run := range s.runs.Scan {
 		element, _ := s.ElementAt(run.Job, run.Position)
-		s.allocate(element, run.Exclusive, +1)
+		s.allocate(element, +1)
 		s.cover(run.Host, run.covered)
 	}
 }
 
-// allocate charges a started element to its hosts, or with a sign of -1 takes it off.
-func (s *State) allocate(element Element, exclusive bool, sign int) {
+// allocate charges an element to its hosts if it has started, or with a sign of -1 takes it off.
+func (s *State) allocate(element Element, sign int) {
+	if !element.State.Started() {
+		return
+	}
 	kind := HostFilled
 	if sign < 0 {
 		kind = HostFreed
@@ -177,8 +193,9 @@ func (s *State) allocate(element Element, exclusive bool, sign int) {
 		host = s.editHost(host, kind)
 		host.UsedSlots += sign * int(share.Slots)
 		host.Tasks[element.State] += sign * int(share.Tasks)
+		host.Slots[element.State] += sign * int(share.Slots)
 		host.freshTasks = max(0, host.freshTasks+sign*int(share.Tasks))
-		if exclusive {
+		if element.Terms.Spec.Exclusive || element.Terms.Spec.Nodes > 0 {
 			host.ExclusiveJobs += sign
 		}
 		for _, reservation := range share.Reserved {

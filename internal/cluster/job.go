@@ -1,9 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"iter"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,16 +13,18 @@ import (
 
 // Job is an accepted job or a whole array. The conditions of its elements are kept apart, by span.
 type Job struct {
+	// Job is its terms as a whole. Elements that were modified apart have their own.
 	*api.Job
 	Array  Array
 	Counts Counts // of its elements
 	// AvoidedHosts could not enter its working directory.
 	AvoidedHosts []string
 
-	script, environment *blob
-	requestKey          string
-	finishTime          Time // when its last element ended, once all have
-	generation          generation
+	script, environment, input *blob
+	lastRevision               uint32
+	requestKey                 string
+	finishTime                 Time // when its last element ended, once all have
+	generation                 generation
 }
 
 // ID returns the job's ID.
@@ -31,11 +33,20 @@ func (j *Job) ID() lsf.JobID { return lsf.JobID(j.Id) }
 // Finished reports whether every element has ended.
 func (j *Job) Finished() bool { return j.Counts.Finished() == j.Counts.Total() }
 
+// FinishTime is when its last element ended, or zero.
+func (j *Job) FinishTime() Time { return j.finishTime }
+
 // Script is the spooled script, if the job is one.
 func (j *Job) Script() []byte { return j.script.text() }
 
 // Environment is the submitter's variables.
 func (j *Job) Environment() []byte { return j.environment.text() }
+
+// Input is the copy of the file that -is named.
+func (j *Job) Input() []byte { return j.input.text() }
+
+// NextRevision numbers the job's next terms.
+func (j *Job) NextRevision() uint32 { return j.lastRevision + 1 }
 
 // Element is the condition of one element, or of several that are alike.
 type Element struct {
@@ -43,6 +54,8 @@ type Element struct {
 	ByAdministrator bool // who suspended it
 	HasRun          bool // it has started before, and so its dependency has been met
 	Restarted       bool // it is to run again because its host failed
+	Terms           *api.Job
+	Marks           *api.Marks // nil for most
 	Run             *api.Run
 	Doom            *api.Doom // set while it is being killed
 	Signals         *api.Signals
@@ -51,45 +64,36 @@ type Element struct {
 	suspension Time
 }
 
+// Place is where the element stands among the jobs of its priority.
+func (e Element) Place() Place {
+	if place := e.Marks.GetPlace(); place != nil {
+		return Place{place.Turn, place.Tie}
+	}
+	return Place{Turn: e.Terms.Id}
+}
+
+// Place is a place in line.
+type Place struct {
+	Turn uint64
+	Tie  int64
+}
+
+// Compare puts the earlier first.
+func (p Place) Compare(other Place) int {
+	return cmp.Or(cmp.Compare(p.Turn, other.Turn), cmp.Compare(p.Tie, other.Tie))
+}
+
+// Active reports whether the element has processes on its host: its command's, or those of its post-exec.
+func (e Element) Active() bool {
+	return e.State.Started() || e.Outcome.GetPostExec() == api.PostExec_POST_RUNNING
+}
+
 // Suspended is how much of its run the element has spent suspended.
 func (e Element) Suspended(now Time) time.Duration {
 	if e.State.Started() && e.State != api.JobState_RUN {
 		e.suspension += now
 	}
 	return time.Duration(max(e.suspension, 0)) * time.Millisecond
-}
-
-// Counts is a number for each state.
-type Counts [api.JobState_EXIT + 1]int
-
-// Waiting counts PEND and PSUSP.
-func (c *Counts) Waiting() int { return c[api.JobState_PEND] + c[api.JobState_PSUSP] }
-
-// Started counts the states that have processes.
-func (c *Counts) Started() int {
-	return c[api.JobState_RUN] + c[api.JobState_USUSP] + c[api.JobState_SSUSP]
-}
-
-// Finished counts DONE and EXIT.
-func (c *Counts) Finished() int { return c[api.JobState_DONE] + c[api.JobState_EXIT] }
-
-// Any reports whether any of the states has a count.
-func (c *Counts) Any(states []api.JobState) bool {
-	for state, n := range c {
-		if n > 0 && slices.Contains(states, api.JobState(state)) {
-			return true
-		}
-	}
-	return false
-}
-
-// Total counts all states.
-func (c *Counts) Total() int { return c.Waiting() + c.Started() + c.Finished() }
-
-// QueueCounts is the unfinished work of a queue.
-type QueueCounts struct {
-	Tasks       Counts
-	WaitingJobs int
 }
 
 // Job finds a job that has not been forgotten.
@@ -120,14 +124,6 @@ func (s *State) Elements(job lsf.JobID, span Span) iter.Seq2[Span, Element] {
 func (s *State) ElementAt(job lsf.JobID, p Position) (Element, Position) {
 	span, element, _ := s.elements.First(job, Span{p, math.MaxUint32})
 	return element, span.To
-}
-
-// QueueCounts returns the unfinished work of a queue.
-func (s *State) QueueCounts(queue string) QueueCounts {
-	if counts, found := s.queues.Get(queue); found {
-		return *counts
-	}
-	return QueueCounts{}
 }
 
 type namedJob struct {

@@ -11,13 +11,12 @@ import (
 // RunID names one attempt to run one element.
 type RunID uint64
 
-// ActiveRun is a run that has started and not ended, filed under the host that runs its command.
+// ActiveRun is a run that has started and not ended, post-exec included, filed under the host that runs its command.
 type ActiveRun struct {
-	Host      string
-	ID        RunID
-	Job       lsf.JobID
-	Position  Position
-	Exclusive bool
+	Host     string
+	ID       RunID
+	Job      lsf.JobID
+	Position Position
 	// Progress is the last that its host said of it, or nil.
 	Progress *api.RunProgress
 	// covered is the part of its reserved memory that its host's load already shows as used.
@@ -46,23 +45,16 @@ func (s *State) RunsOn(host string) iter.Seq[*ActiveRun] {
 	}
 }
 
-// followRun keeps the hosts' allocations in step with an element's state.
+// followRun keeps the hosts' allocations and the active runs in step with an element.
 func (s *State) followRun(job *Job, position Position, old, next Element) {
-	if old.State.Started() {
-		s.allocate(old, job.Spec.Exclusive, -1)
-	}
-	if next.State.Started() {
-		s.allocate(next, job.Spec.Exclusive, +1)
-	}
-	switch {
-	case next.State.Started() && !old.State.Started():
-		s.runs.Set(&ActiveRun{
-			Host: next.Run.Shares[0].Host, ID: RunID(next.Run.Id),
-			Job: job.ID(), Position: position, Exclusive: job.Spec.Exclusive,
-		})
-	case old.State.Started() && !next.State.Started():
+	s.allocate(old, -1)
+	s.allocate(next, +1)
+	if old.Active() && !next.State.Started() {
 		run, _ := s.runs.Delete(&ActiveRun{Host: old.Run.Shares[0].Host, ID: RunID(old.Run.Id)})
 		s.cover(run.Host, -run.covered)
+	}
+	if next.Active() && (!old.State.Started() || !next.State.Started()) {
+		s.runs.Set(&ActiveRun{Host: next.Run.Shares[0].Host, ID: RunID(next.Run.Id), Job: job.ID(), Position: position})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"basalt/api"
 	"basalt/internal/lsf"
@@ -43,6 +44,12 @@ func (s *State) standingEvents() []*api.Event {
 		described := &api.HostDescribed{Host: host, Facts: facts}
 		events = append(events, &api.Event{Kind: &api.Event_HostDescribed{HostDescribed: described}})
 	}
+	for _, group := range s.groups.Scan {
+		events = append(events, &api.Event{Kind: &api.Event_GroupChanged{GroupChanged: &api.GroupChanged{Group: group}}})
+	}
+	for _, restriction := range s.restrictions.Scan {
+		events = append(events, &api.Event{Kind: &api.Event_Restricted{Restricted: &api.Restricted{Restriction: restriction}}})
+	}
 	if s.configured != nil {
 		events = append(events, &api.Event{Kind: &api.Event_Configured{Configured: s.configured}})
 	}
@@ -68,33 +75,32 @@ func (saved savedBlobs) once(b *blob) *api.Blob {
 func (s *State) saveJob(job *Job, saved savedBlobs, yield func(*api.SnapshotRecord) bool) bool {
 	submitted := &api.Submitted{
 		Job: job.Job, RequestKey: []byte(job.requestKey),
-		Script: saved.once(job.script), Environment: saved.once(job.environment),
+		Script: saved.once(job.script), Environment: saved.once(job.environment), Input: saved.once(job.input),
 	}
 	if !yield(&api.SnapshotRecord{Event: &api.Event{Kind: &api.Event_Submitted{Submitted: submitted}}}) {
 		return false
 	}
+	revisions := []uint32{job.Revision}
 	for span, e := range s.Elements(job.ID(), job.Array.All()) {
 		elements := &api.SavedElements{
-			Elements: span.Of(job.ID()), State: e.State, ByAdministrator: e.ByAdministrator, HasRun: e.HasRun,
+			Elements: Of(job.ID(), span), State: e.State, ByAdministrator: e.ByAdministrator, HasRun: e.HasRun,
 			Restarted: e.Restarted, Run: e.Run, Doom: e.Doom, Signals: e.Signals, Outcome: e.Outcome, Suspension: int64(e.suspension),
-			JobFinishTime: int64(job.finishTime),
+			JobFinishTime: int64(job.finishTime), Marks: e.Marks, Revision: e.Terms.Revision,
+		}
+		if i, saved := slices.BinarySearch(revisions, elements.Revision); !saved {
+			elements.Terms, revisions = e.Terms, slices.Insert(revisions, i, elements.Revision)
 		}
 		if !yield(&api.SnapshotRecord{Elements: elements}) {
 			return false
 		}
 	}
-	return job.AvoidedHosts == nil ||
-		yield(&api.SnapshotRecord{Job: &api.SavedJob{Id: job.Id, AvoidedHosts: job.AvoidedHosts}})
-}
-
-// Of names the span's elements of a job in an event.
-func (s Span) Of(job lsf.JobID) *api.Elements {
-	return &api.Elements{Job: uint64(job), Bounds: []uint32{uint32(s.From), uint32(s.To)}}
+	return job.AvoidedHosts == nil && job.lastRevision == 0 ||
+		yield(&api.SnapshotRecord{Job: &api.SavedJob{Id: job.Id, AvoidedHosts: job.AvoidedHosts, LastRevision: job.lastRevision}})
 }
 
 // Restore rebuilds a state from the records that read fills in, one a call.
 func Restore(read func(*api.SnapshotRecord) error) (*State, error) {
-	s := New()
+	s, revisions := New(), make(map[uint32]*api.Job)
 	for first := true; ; first = false {
 		record := new(api.SnapshotRecord)
 		if err := read(record); err != nil {
@@ -106,30 +112,37 @@ func Restore(read func(*api.SnapshotRecord) error) (*State, error) {
 		if record.End {
 			return s, nil
 		}
-		if err := s.restore(record); err != nil {
+		if err := s.restore(record, revisions); err != nil {
 			return nil, err
 		}
-		s.TakeChanges()
+		s.changes, s.transitions = Changes{}, nil
 	}
 }
 
-func (s *State) restore(record *api.SnapshotRecord) error {
+// restore keeps in revisions the terms of the job whose elements it is being given.
+func (s *State) restore(record *api.SnapshotRecord, revisions map[uint32]*api.Job) error {
 	switch {
 	case record.Header != nil:
 		header := record.Header
 		s.LastEntry, s.lastJob, s.lastRun = header.LastEntry, lsf.JobID(header.LastJob), RunID(header.LastRun)
 		return nil
 	case record.Event != nil:
+		if terms := record.Event.GetSubmitted().GetJob(); terms != nil {
+			revisions[terms.Revision] = terms
+		}
 		return s.Apply(record.Event, 0)
 	case record.Elements != nil:
 		e := record.Elements
+		if e.Terms != nil {
+			revisions[e.Revision] = e.Terms
+		}
 		return s.changeEach(e.Elements, Time(e.JobFinishTime), func(Element) Element {
-			return Element{e.State, e.ByAdministrator, e.HasRun, e.Restarted, e.Run, e.Doom, e.Signals, e.Outcome, Time(e.Suspension)}
+			return Element{e.State, e.ByAdministrator, e.HasRun, e.Restarted, revisions[e.Revision], e.Marks, e.Run, e.Doom, e.Signals, e.Outcome, Time(e.Suspension)}
 		})
 	case record.Job != nil:
 		job, err := s.editJob(record.Job.Id)
 		if err == nil {
-			job.AvoidedHosts = record.Job.AvoidedHosts
+			job.AvoidedHosts, job.lastRevision = record.Job.AvoidedHosts, record.Job.LastRevision
 		}
 		return err
 	}

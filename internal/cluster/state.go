@@ -39,74 +39,88 @@ type State struct {
 	lastJob    lsf.JobID
 	lastRun    RunID
 
-	jobs     *btree.Map[lsf.JobID, *Job]
-	elements SpanMap[Element]
-	blobs    *btree.Map[string, blobUse]
-	facts    *btree.Map[string, *api.HostFacts]
-	receipts *btree.Map[string, *api.Receipt]
+	jobs         *btree.Map[lsf.JobID, *Job]
+	elements     SpanMap[Element]
+	blobs        *btree.Map[string, blobUse]
+	facts        *btree.Map[string, *api.HostFacts]
+	receipts     *btree.Map[string, *api.Receipt]
+	groups       *btree.Map[string, *api.JobGroup]
+	restrictions *btree.Map[string, *api.Restriction]
+	addresses    *btree.Map[string, string] // of the agents that are connected
 
 	// The rest follows from the above.
 	submissions *btree.Map[string, lsf.JobID]
 	names       *btree.BTreeG[namedJob]
 	finished    *btree.BTreeG[finishedJob]
-	queues      *btree.Map[string, *QueueCounts]
+	accounts    *btree.BTreeG[*accountRecord]
 	runs        *btree.BTreeG[*ActiveRun]
 	hosts       *btree.Map[config.HostIndex, *Host]
 	pools       map[*config.Pool]Amount // reserved; replaced, never changed
 
-	generation generation
-	changes    Changes
+	generation  generation
+	changes     Changes
+	transitions []Transition
+	applying    *api.Event
 }
 
 // New returns the state of a cluster to which nothing has happened.
 func New() *State {
 	return &State{
-		jobs:        btree.NewMap[lsf.JobID, *Job](treeDegree),
-		elements:    NewSpanMap[Element](),
-		blobs:       btree.NewMap[string, blobUse](treeDegree),
-		facts:       btree.NewMap[string, *api.HostFacts](treeDegree),
-		receipts:    btree.NewMap[string, *api.Receipt](treeDegree),
-		submissions: btree.NewMap[string, lsf.JobID](treeDegree),
-		names:       newTree(namedJob.less),
-		finished:    newTree(finishedJob.less),
-		queues:      btree.NewMap[string, *QueueCounts](treeDegree),
-		runs:        newTree((*ActiveRun).less),
-		hosts:       btree.NewMap[config.HostIndex, *Host](treeDegree),
-		generation:  newGeneration(),
+		jobs:         btree.NewMap[lsf.JobID, *Job](treeDegree),
+		elements:     NewSpanMap[Element](),
+		blobs:        btree.NewMap[string, blobUse](treeDegree),
+		facts:        btree.NewMap[string, *api.HostFacts](treeDegree),
+		receipts:     btree.NewMap[string, *api.Receipt](treeDegree),
+		submissions:  btree.NewMap[string, lsf.JobID](treeDegree),
+		names:        newTree(namedJob.less),
+		finished:     newTree(finishedJob.less),
+		accounts:     newTree((*accountRecord).less),
+		groups:       btree.NewMap[string, *api.JobGroup](treeDegree),
+		restrictions: btree.NewMap[string, *api.Restriction](treeDegree),
+		addresses:    btree.NewMap[string, string](treeDegree),
+		runs:         newTree((*ActiveRun).less),
+		hosts:        btree.NewMap[config.HostIndex, *Host](treeDegree),
+		generation:   newGeneration(),
 	}
 }
 
 // Fork returns an equal state that shares no future with this one. Only one goroutine at a time may fork a State,
-// but others may read it meanwhile.
+// but others may read it meanwhile. The transitions not yet taken pass to the fork.
 func (s *State) Fork() *State {
 	s.generation = newGeneration()
 	return &State{
-		Config:      s.Config,
-		LastEntry:   s.LastEntry,
-		configured:  s.configured,
-		lastJob:     s.lastJob,
-		lastRun:     s.lastRun,
-		jobs:        s.jobs.Copy(),
-		elements:    s.elements.fork(),
-		blobs:       s.blobs.Copy(),
-		facts:       s.facts.Copy(),
-		receipts:    s.receipts.Copy(),
-		submissions: s.submissions.Copy(),
-		names:       s.names.Copy(),
-		finished:    s.finished.Copy(),
-		queues:      s.queues.Copy(),
-		runs:        s.runs.Copy(),
-		hosts:       s.hosts.Copy(),
-		pools:       s.pools,
-		generation:  newGeneration(),
+		Config:       s.Config,
+		LastEntry:    s.LastEntry,
+		configured:   s.configured,
+		lastJob:      s.lastJob,
+		lastRun:      s.lastRun,
+		jobs:         s.jobs.Copy(),
+		elements:     s.elements.fork(),
+		blobs:        s.blobs.Copy(),
+		facts:        s.facts.Copy(),
+		receipts:     s.receipts.Copy(),
+		submissions:  s.submissions.Copy(),
+		names:        s.names.Copy(),
+		finished:     s.finished.Copy(),
+		accounts:     s.accounts.Copy(),
+		groups:       s.groups.Copy(),
+		restrictions: s.restrictions.Copy(),
+		addresses:    s.addresses.Copy(),
+		transitions:  s.TakeTransitions(),
+		runs:         s.runs.Copy(),
+		hosts:        s.hosts.Copy(),
+		pools:        s.pools,
+		generation:   newGeneration(),
 	}
 }
 
 // Changes is what has happened to a State, for those who keep indexes over it.
 type Changes struct {
-	Elements     []ElementChange
-	Hosts        []HostChange
-	Pools        []*config.Pool // that have more left
+	Elements   []ElementChange
+	Hosts      []HostChange
+	Pools      []*config.Pool // that have more left
+	GroupFreed bool           // a job group has fewer started jobs
+	// Reconfigured says that rules have changed which may bear on any job.
 	Reconfigured bool
 }
 
@@ -150,6 +164,22 @@ func (s *State) TakeChanges() Changes {
 	changes := s.changes
 	s.changes = Changes{}
 	return changes
+}
+
+// Transition is one change to like elements, for history.
+type Transition struct {
+	Job       lsf.JobID
+	Array     Array
+	Span      Span
+	Old, Next Element // Old has no state at submission
+	Event     *api.Event
+}
+
+// TakeTransitions returns every transition since the last call, in order.
+func (s *State) TakeTransitions() []Transition {
+	transitions := s.transitions
+	s.transitions = nil
+	return transitions
 }
 
 // Receipt finds the answer to a request that has been carried out.

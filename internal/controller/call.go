@@ -10,6 +10,7 @@ import (
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
+	"basalt/internal/sched"
 	"basalt/internal/wire"
 )
 
@@ -34,7 +35,12 @@ func (c *call) serve() {
 	} else if err != nil {
 		response = api.Refused(err)
 	}
-	_ = wire.Write(c.stream, response)
+	_ = c.send(response)
+}
+
+func (c *call) send(response *api.Response) error {
+	response.HpcAllocation = c.hpcAllocation.Load()
+	return wire.Write(c.stream, response)
 }
 
 func (c *call) answer() (*api.Response, error) {
@@ -44,6 +50,10 @@ func (c *call) answer() (*api.Response, error) {
 	switch verb := c.Request.Verb.(type) {
 	case *api.Request_Submit:
 		return c.submit(verb.Submit)
+	case *api.Request_Pack:
+		return c.pack(verb.Pack)
+	case *api.Request_Group:
+		return c.group(verb.Group)
 	case *api.Request_Control:
 		return c.control(verb.Control)
 	case *api.Request_Reconfigure:
@@ -84,14 +94,54 @@ func (c *call) change(decide func(*turn) (*api.Response, error)) (*api.Response,
 	return response, refusal
 }
 
+// recalling repeats an attempt for as long as it asks for forgotten jobs, which are read from history in between.
+func (c *call) recalling(attempt func(sched.Past) (*api.Response, error)) (*api.Response, error) {
+	for past := sched.Past(nil); ; {
+		response, err := attempt(past)
+		forgotten, again := errors.AsType[*sched.ForgottenError](err)
+		if !again {
+			return response, err
+		}
+		if past == nil {
+			past = make(sched.Past)
+		}
+		for _, id := range forgotten.Jobs {
+			if past[id], err = c.pastElements(id); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (c *call) pastElements(id lsf.JobID) (elements []*api.ElementRecord, _ error) {
+	for record, err := range c.recall(id, nil) {
+		if err != nil {
+			return nil, err
+		}
+		elements = append(elements, record.Elements...)
+	}
+	return elements, nil
+}
+
+// changeRecalling is change for a decision that may need forgotten jobs.
+func (c *call) changeRecalling(decide func(*turn, sched.Past) (*api.Response, error)) (*api.Response, error) {
+	return c.recalling(func(past sched.Past) (*api.Response, error) {
+		return c.change(func(t *turn) (*api.Response, error) { return decide(t, past) })
+	})
+}
+
 // sendPart sends a response that is not the last.
 func (c *call) sendPart(response *api.Response) error {
 	response.More = true
-	return wire.Write(c.stream, response)
+	return c.send(response)
 }
 
 // key is the request's key, made the caller's own so that nobody can claim another user's answer.
 func (c *call) key() []byte { return slices.Concat(c.Request.Key, []byte(c.Caller.User)) }
+
+func (c *call) actor(comment string) *api.Actor {
+	return &api.Actor{User: c.Caller.User, Host: c.host, Comment: comment}
+}
 
 func person(caller *api.Caller) config.Person {
 	return config.Person{Name: caller.GetUser(), Groups: caller.GetGroups()}
@@ -112,13 +162,16 @@ func (c *call) mayControl(state *cluster.State, job *cluster.Job) bool {
 	return job.User == c.Caller.User || c.administers(state, job)
 }
 
+// hiddenScript stands for a script that is not the caller's to see.
+const hiddenScript = "<script>"
+
 // command is the job's command as the caller may see it.
 func (c *call) command(state *cluster.State, job *cluster.Job) string {
 	switch {
-	case job.Script() == nil:
+	case job.Spec.Command != "":
 		return job.Spec.Command
 	case c.mayControl(state, job):
 		return api.ScriptSummary(job.Script())
 	}
-	return "<script>"
+	return hiddenScript
 }

@@ -1,12 +1,14 @@
 package controller
 
 import (
+	"fmt"
 	"slices"
 	"syscall"
 
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
+	"basalt/internal/sched"
 )
 
 const (
@@ -22,18 +24,24 @@ var (
 	finishedStates = []api.JobState{api.JobState_DONE, api.JobState_EXIT}
 )
 
-// control is bkill, bstop, bresume and brequeue.
+// control is every command that changes jobs that exist.
 func (c *call) control(request *api.Control) (*api.Response, error) {
-	if request.Action == api.Control_NO_ACTION || request.Action > api.Control_REQUEUE {
+	if request.Action == api.Control_NO_ACTION || request.Action > api.Control_POST {
 		return nil, lsf.Refuse("Request is not supported by this controller")
 	}
 	receipt := &api.Receipt{RequestKey: c.key()}
-	return c.change(func(t *turn) (*api.Response, error) {
+	if err := checkControl(request); err != nil {
+		return nil, err
+	}
+	return c.changeRecalling(func(t *turn, past sched.Past) (*api.Response, error) {
 		if earlier, repeated := t.state.Receipt(receipt.RequestKey); repeated {
 			return &api.Response{Controlled: earlier.Results}, nil
 		}
 		act, events := newAction(c, t, request), len(t.events)
-		var err error
+		err := act.recallParents(past)
+		if err != nil {
+			return nil, err
+		}
 		if len(request.Jobs) > 0 {
 			receipt.Results = act.onNamed()
 		} else if receipt.Results, err = act.onMatching(); err != nil {
@@ -55,10 +63,12 @@ type action struct {
 	// states are those of the elements that it acts on.
 	states []api.JobState
 	atOnce bool
+	by     *api.Actor
+	past   sched.Past
 }
 
 func newAction(c *call, t *turn, request *api.Control) *action {
-	a := &action{Control: request, call: c, turn: t, states: slices.Concat(waitingStates, startedStates)}
+	a := &action{Control: request, call: c, turn: t, by: c.actor(request.Comment), states: slices.Concat(waitingStates, startedStates)}
 	if a.Action == api.Control_SIGNAL {
 		switch syscall.Signal(a.Signal) {
 		case syscall.SIGKILL:
@@ -73,22 +83,31 @@ func newAction(c *call, t *turn, request *api.Control) *action {
 			a.states = startedStates
 		}
 	}
-	if wanted := request.Filter.GetStates(); len(wanted) > 0 && a.Action == api.Control_REQUEUE {
-		a.states = slices.DeleteFunc(slices.Clone(wanted), api.JobState.Waiting)
-	} else if a.Action == api.Control_REQUEUE {
-		a.states = startedStates
+	switch a.Action {
+	case api.Control_REQUEUE:
+		if a.states = slices.DeleteFunc(slices.Clone(request.Filter.GetStates()), api.JobState.Waiting); len(a.states) == 0 {
+			a.states = startedStates
+		}
+	case api.Control_TOP, api.Control_BOTTOM, api.Control_RUN:
+		a.states = waitingStates
+	case api.Control_MODIFY:
+		if !mayChangeWhileRunning(request, t.state.Config.Params.ModifyRunningJobs) {
+			a.states = waitingStates
+		}
+	case api.Control_POST:
+		a.states = slices.Concat(a.states, finishedStates)
 	}
 	return a
 }
 
 func (a *action) onNamed() []*api.ControlResult {
 	state := a.turn.state
-	everything := &filter{JobFilter: new(api.JobFilter), state: state}
+	everything := &filter{JobFilter: &api.JobFilter{States: a.Filter.GetStates()}, state: state}
 	var results []*api.ControlResult
 	for _, ref := range a.Jobs {
 		result := &api.ControlResult{Job: ref, Failure: noMatchingJob}
 		if job, spans, found := find(state, ref); found {
-			result.Failure = a.onJob(job, a.targets(everything, job, spans))
+			result = a.onJob(job, ref, a.targets(everything, job, spans))
 		}
 		results = append(results, result)
 	}
@@ -110,7 +129,7 @@ func (a *action) onMatching() ([]*api.ControlResult, error) {
 			continue
 		}
 		ref := &api.JobRef{Id: job.Id, Indices: api.FromIndexList(f.indices)}
-		if results = append(results, &api.ControlResult{Job: ref, Failure: a.onJob(job, found)}); !a.AllMatching {
+		if results = append(results, a.onJob(job, ref, found)); !a.AllMatching {
 			break
 		}
 	}
@@ -126,12 +145,12 @@ type targets struct {
 	spans   []cluster.Span // of the elements to act on
 	started []cluster.Position
 	// What is true of any element, acted on or not.
-	waiting, suspended, suspendedByAdministrator bool
+	waiting, running, suspended, suspendedByAdministrator bool
 }
 
 func (a *action) targets(f *filter, job *cluster.Job, spans []cluster.Span) (found targets) {
 	for span, element := range f.elements(job, spans) {
-		found.waiting = found.waiting || element.State.Waiting()
+		found.waiting, found.running = found.waiting || element.State.Waiting(), found.running || element.State.Started()
 		if element.State == api.JobState_PSUSP || element.State == api.JobState_USUSP {
 			found.suspended = true
 			found.suspendedByAdministrator = found.suspendedByAdministrator || element.ByAdministrator
@@ -151,22 +170,58 @@ func (a *action) targets(f *filter, job *cluster.Job, spans []cluster.Span) (fou
 	return found
 }
 
-// onJob returns LSF's sentence if the action fails.
-func (a *action) onJob(job *cluster.Job, found targets) (failure string) {
-	state := a.turn.state
-	undoesSuspension := a.Action == api.Control_RESUME || a.Action == api.Control_REQUEUE
-	switch {
-	case !a.call.mayControl(state, job),
-		undoesSuspension && found.suspendedByAdministrator && !a.call.administers(state, job):
-		return permissionDenied
-	case len(found.spans) > 0:
-		change := jobChange{a, job.ID(), found, job.User != a.call.Caller.User}
-		change.carryOut()
-		return ""
-	case a.Action == api.Control_REQUEUE && len(a.Filter.GetStates()) > 0:
-		return noMatchingJob
-	case found.waiting:
-		return notStarted
+func (a *action) onJob(job *cluster.Job, ref *api.JobRef, found targets) *api.ControlResult {
+	change := jobChange{a, job.ID(), found, job.User != a.call.Caller.User, &api.ControlResult{Job: ref}}
+	err := a.refusal(job, found)
+	if err == nil {
+		err = change.carryOut()
 	}
-	return alreadyFinished
+	if err != nil {
+		refusal := api.Refused(err).Refusal
+		change.result.Failure, change.result.Details = refusal.Message, refusal.Details
+	}
+	return change.result
+}
+
+func (a *action) refusal(job *cluster.Job, found targets) error {
+	state := a.turn.state
+	undoesSuspension := (a.Action == api.Control_RESUME || a.Action == api.Control_REQUEUE) && !state.Config.Params.UserMayResume
+	switch {
+	case !a.call.mayControl(state, job):
+		return lsf.Refuse(permissionDenied)
+	case undoesSuspension && found.suspendedByAdministrator && !a.call.administers(state, job):
+		return lsf.Refuse(permissionDenied, "An administrator has stopped it.")
+	case a.Action == api.Control_RUN && !a.call.isAdministrator(state):
+		return lsf.Refuse(permissionDenied, "Only an administrator of the cluster may force a job to run.")
+	case len(found.spans) > 0:
+		return nil
+	case len(a.Filter.GetStates()) > 0:
+		return lsf.Refuse(noMatchingJob)
+	case found.running && a.Action == api.Control_MODIFY:
+		return cannotChangeWhileRunning()
+	case found.running:
+		return lsf.Refuse("Job has already started")
+	case found.waiting:
+		return lsf.Refuse(notStarted)
+	}
+	return lsf.Refuse(alreadyFinished)
+}
+
+// Limits on what a job is made to carry. The first is LSF's MAX_JOB_MSG_NUM.
+const (
+	maxPosts           = 128
+	maxTextBytes       = 4094
+	maxAttachmentBytes = 1 << 20
+)
+
+func checkControl(request *api.Control) error {
+	switch post := request.Post; {
+	case max(len(request.Comment), len(post.GetText())) > maxTextBytes:
+		return lsf.Refuse("Message is too long", fmt.Sprintf("The limit is %d bytes.", maxTextBytes))
+	case len(post.GetAttachment()) > maxAttachmentBytes:
+		return lsf.Refuse("Job attachment is too large", "The limit is "+lsf.Bytes(maxAttachmentBytes).String()+".")
+	case request.Action == api.Control_POST && (post == nil || post.Index >= maxPosts):
+		return lsf.Refuse("Bad message index", fmt.Sprintf("Indices run from 0 to %d.", maxPosts-1))
+	}
+	return nil
 }

@@ -3,22 +3,15 @@ package controller
 import (
 	"cmp"
 	"math"
-	"slices"
 	"time"
 
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
-	"basalt/internal/lsf/config"
-	"basalt/internal/sched"
 )
 
-const (
-	// runLimitGrace is how long LSF lets a job outlive SIGUSR2.
-	runLimitGrace = 10 * time.Minute
-	// otherHostsTried is how many more hosts a job goes to after one that lacks its working directory.
-	otherHostsTried = 3
-)
+// runLimitGrace is how long LSF lets a job outlive SIGUSR2.
+const runLimitGrace = 10 * time.Minute
 
 // messageFor is what the turn will send a host. For one that is away it is dropped, and openSession makes up for it.
 func (t *turn) messageFor(host string) *api.ToAgent {
@@ -42,34 +35,53 @@ func (t *turn) ordersFor(host string) *api.Orders { return t.messageFor(host).Or
 func (t *turn) launch(id lsf.JobID, position cluster.Position) {
 	job, _ := t.state.Job(id)
 	element, _ := t.state.ElementAt(id, position)
-	first := element.Run.Shares[0].Host
-	launch := &api.Launch{
-		Job: job.Job, Run: element.Run, Index: uint32(job.Array.Index(position)), Restarted: element.Restarted,
-		Script: job.Script(), Environment: job.Environment(),
-		RunLimitSeconds: job.RunLimitSeconds, Policy: executionPolicy(t.state.Config),
-	}
-	if host, found := t.state.HostNamed(first); found && job.RunLimitCpuFactor > 0 {
-		scale := job.RunLimitCpuFactor / cmp.Or(host.Profile.CPUFactor, 1)
-		launch.RunLimitSeconds = int64(math.Ceil(min(float64(job.RunLimitSeconds)*scale, lsf.MaxRunTime.Seconds())))
-	}
-	if queue, found := t.state.Config.Queue(job.Queue); found {
+	launch := t.terms(element)
+	launch.Run, launch.Index, launch.Restarted = element.Run, uint32(job.Array.Index(position)), element.Restarted
+	launch.Script, launch.Environment, launch.Input = job.Script(), job.Environment(), job.Input()
+	launch.Policy = t.executionPolicy()
+	if queue, found := t.state.Config.Queue(element.Terms.Queue); found {
 		launch.Nice = int32(queue.Nice)
 	}
 	for _, share := range element.Run.Shares {
 		launch.ReservedMemoryBytes += int64(t.state.ReservedMemory(share))
 	}
-	orders := t.ordersFor(first)
+	orders := t.ordersFor(element.Run.Shares[0].Host)
 	orders.Launches = append(orders.Launches, launch)
 }
 
-func executionPolicy(c *config.Config) *api.ExecutionPolicy {
+// terms is the part of a launch that bmod can change.
+func (t *turn) terms(element cluster.Element) *api.Launch {
+	speed := 1.0
+	if host, found := t.state.HostNamed(element.Run.Shares[0].Host); found {
+		speed = cmp.Or(host.Profile.CPUFactor, 1)
+	}
+	onHost := func(seconds int64, factor float64) int64 {
+		return int64(math.Ceil(min(float64(seconds)*cmp.Or(factor, speed)/speed, lsf.MaxRunTime.Seconds())))
+	}
+	job := element.Terms
+	return &api.Launch{
+		Job: job, Procedure: t.rulesFor(job).procedure(t.RunHooks),
+		RunLimitSeconds: onHost(job.RunLimitSeconds, job.RunLimitCpuFactor),
+		CpuLimitSeconds: onHost(job.Limits.GetCpuSeconds(), job.Limits.GetCpuFactor()),
+	}
+}
+
+func (t *turn) executionPolicy() *api.ExecutionPolicy {
+	c := t.state.Config
 	p := &c.Params
-	return &api.ExecutionPolicy{
+	policy := &api.ExecutionPolicy{
 		Cluster: c.Cluster, Administrator: c.PrimaryAdmin, DirectOutput: p.DirectOutput,
 		EnforceMemoryLimit: p.EnforceMemoryLimit, TerminateIntervalMillis: p.TerminateInterval.Milliseconds(),
 		SpoolDir: p.SpoolDir, RunInTmpWithoutCwd: p.RunInTmpWithoutCwd, ShortHostList: p.ShortHostList,
 		RunLimitGraceMillis: runLimitGrace.Milliseconds(),
+		MailTo:              p.MailTo, MailReports: p.MailReports, MailSizeBytes: int64(p.MailSizeLimit),
+		TmpdirVariable: p.TmpdirVariable, Tmpdir: p.Tmpdir,
+		PreExecTimeoutMillis: p.PreExecTimeout.Milliseconds(), PostExecTimeoutMillis: p.PostExecTimeout.Milliseconds(),
 	}
+	if t.RunHooks {
+		policy.MailProgram = p.MailProgram
+	}
+	return policy
 }
 
 // steer orders a started element's processes into the condition that the state gives it. It is safe to repeat.
@@ -86,43 +98,8 @@ func (t *turn) steer(element cluster.Element) {
 		control.Action = api.RunControl_SUSPEND
 	}
 	orders := t.ordersFor(element.Run.Shares[0].Host)
+	if element.Terms.Revision > 0 {
+		orders.Controls = append(orders.Controls, &api.RunControl{Run: element.Run.Id, Action: api.RunControl_AMEND, Amendment: t.terms(element)})
+	}
 	orders.Controls = append(append(orders.Controls, control), element.Signals.GetControls()...)
-}
-
-// endRun decides what becomes of an element whose processes are gone.
-func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
-	job, _ := t.state.Job(run.Job)
-	element, _ := t.state.ElementAt(run.Job, run.Position)
-	outcome := cmp.Or(report.Outcome, new(api.Outcome))
-	outcome.FinishTime = cmp.Or(outcome.FinishTime, int64(t.now))
-	ended := &api.Ended{Job: job.Id, Position: uint32(run.Position), State: api.JobState_EXIT, Outcome: outcome}
-	switch doom := element.Doom; {
-	case doom.GetThen() != api.JobState_NO_STATE:
-		ended.State = doom.Then
-	case doom != nil && report.Cause != api.RunEnded_FINISHED:
-		outcome.Reason = doom.Reason
-	case report.Cause == api.RunEnded_LOST && job.Rerunnable:
-		ended.State, ended.Restart = waitingState(element), true
-	case report.Cause == api.RunEnded_LOST:
-		outcome.Reason = api.TermReason_TERM_ZOMBIE
-	case report.Cause == api.RunEnded_CWD_MISSING && t.worthAnotherHost(job, run.Host):
-		ended.State, ended.AvoidHost = waitingState(element), true
-	case outcome.ExitCode != nil && *outcome.ExitCode == 0 && outcome.Reason == api.TermReason_TERM_UNKNOWN:
-		ended.State = api.JobState_DONE
-	}
-	t.Record(&api.Event{Kind: &api.Event_Ended{Ended: ended}})
-}
-
-// waitingState keeps a job that somebody stopped from starting again by itself.
-func waitingState(element cluster.Element) api.JobState {
-	if element.State == api.JobState_USUSP {
-		return api.JobState_PSUSP
-	}
-	return api.JobState_PEND
-}
-
-// worthAnotherHost has no limit for an array whose directory has been found somewhere.
-func (t *turn) worthAnotherHost(job *cluster.Job, failed string) bool {
-	tried := len(job.AvoidedHosts) >= otherHostsTried && !slices.Contains(job.AvoidedHosts, failed)
-	return (!tried || job.Counts[api.JobState_DONE] > 0) && sched.CouldRunWithout(t.state, job, failed)
 }

@@ -33,10 +33,10 @@ func (c *call) newFilter(state *cluster.State, given *api.JobFilter, defaultUser
 	} else if f.User != "all" {
 		f.user = cmp.Or(f.User, defaultUser)
 	}
-	if _, found := state.Config.Queue(f.Queue); f.Queue != "" && !found && state.QueueCounts(f.Queue) == (cluster.QueueCounts{}) {
+	if _, found := state.Config.Queue(f.Queue); f.Queue != "" && !found && state.Totals(cluster.Account{Kind: cluster.ByQueue, Name: f.Queue}) == (cluster.Totals{}) {
 		return nil, sched.NoSuchQueue(f.Queue)
 	}
-	if f.Host != "" {
+	if f.Host != "" && f.Host != state.Config.Cluster {
 		hosts, err := state.Config.ChooseHosts(strings.Fields(f.Host))
 		if err != nil {
 			return nil, err
@@ -54,8 +54,6 @@ func (c *call) newFilter(state *cluster.State, given *api.JobFilter, defaultUser
 func (f *filter) takesJob(job *cluster.Job) bool {
 	return (f.user == "" || f.user == job.User) &&
 		(f.group == nil || f.group.Includes(config.Person{Name: job.User, Groups: job.UnixGroups})) &&
-		(f.Queue == "" || f.Queue == job.Queue) &&
-		(f.Project == "" || f.Project == job.Project) &&
 		(f.name == "" || f.takesName(job))
 }
 
@@ -88,7 +86,17 @@ func (f *filter) takesState(state api.JobState) bool {
 }
 
 func (f *filter) takesElement(element cluster.Element) bool {
-	return f.takesState(element.State) && (f.hosts == nil || slices.ContainsFunc(element.Run.GetShares(), f.takesShare))
+	return f.takesState(element.State) && f.takesTerms(element.Terms) && (f.hosts == nil || slices.ContainsFunc(element.Run.GetShares(), f.takesShare))
+}
+
+// takesTerms is apart from takesJob because elements of one array can differ in these.
+func (f *filter) takesTerms(terms *api.Job) bool {
+	is := func(wanted, value string) bool { return wanted == "" || wanted == value }
+	group, exact := strings.CutSuffix(f.JobGroup, "/")
+	return is(f.Queue, terms.Queue) && is(f.Project, terms.Project) && is(f.Application, terms.Application) &&
+		is(f.UserGroup, terms.UserGroup) && is(f.LicenseProject, terms.Spec.LicenseProject) &&
+		(f.Description == "" || matches(f.Description, terms.Spec.Description)) &&
+		(terms.JobGroup == group || !exact && cluster.InGroup(terms.JobGroup, group))
 }
 
 func (f *filter) takesShare(share *api.Share) bool {

@@ -1,12 +1,12 @@
 package controller
 
 import (
-	"slices"
 	"syscall"
 
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
+	"basalt/internal/sched"
 )
 
 // jobChange turns an action on one job into events and orders.
@@ -15,10 +15,30 @@ type jobChange struct {
 	job lsf.JobID
 	targets
 	byAdministrator bool
+	result          *api.ControlResult
 }
 
-func (c *jobChange) carryOut() {
+func (c *jobChange) record(event *api.Event) {
+	event.By = c.by
+	c.turn.Record(event)
+}
+
+func (c *jobChange) elements() *api.Elements { return cluster.Of(c.job, c.spans...) }
+
+func (c *jobChange) carryOut() error {
 	switch c.Action {
+	case api.Control_TOP, api.Control_BOTTOM:
+		c.reorder()
+	case api.Control_RUN:
+		return c.force()
+	case api.Control_POST:
+		post := &api.Post{Index: c.Post.Index, Text: c.Post.Text, Attachment: c.Post.Attachment, Time: int64(c.turn.now), User: c.by.User}
+		c.record(&api.Event{Kind: &api.Event_Posted{Posted: &api.Posted{Elements: c.elements(), Post: post}}})
+		return nil
+	case api.Control_MODIFY, api.Control_SWITCH:
+		if err := c.modify(); err != nil {
+			return err
+		}
 	case api.Control_KILL:
 		c.kill()
 	case api.Control_SIGNAL:
@@ -50,6 +70,7 @@ func (c *jobChange) carryOut() {
 	for element := range c.startedElements {
 		c.turn.steer(element)
 	}
+	return nil
 }
 
 func (c *jobChange) kill() {
@@ -109,30 +130,55 @@ func (c *jobChange) move(from []api.JobState, to api.JobState, outcome *api.Outc
 		return
 	}
 	suspends := to == api.JobState_PSUSP || to == api.JobState_USUSP
-	for _, span := range c.spans {
-		c.turn.Record(&api.Event{Kind: &api.Event_Moved{Moved: &api.Moved{
-			Elements: span.Of(c.job), From: from, To: to, ByAdministrator: suspends && c.byAdministrator, Outcome: outcome,
-		}}})
-	}
+	c.record(&api.Event{Kind: &api.Event_Moved{Moved: &api.Moved{
+		Elements: c.elements(), From: from, To: to, ByAdministrator: suspends && c.byAdministrator, Outcome: outcome,
+	}}})
 }
 
 func (c *jobChange) doom(doom *api.Doom) {
-	for _, span := range c.startedSpans() {
-		c.turn.Record(&api.Event{Kind: &api.Event_Doomed{Doomed: &api.Doomed{Elements: span.Of(c.job), Doom: doom}}})
+	if len(c.started) > 0 {
+		c.record(&api.Event{Kind: &api.Event_Doomed{Doomed: &api.Doomed{Elements: c.elements(), Doom: doom}}})
 	}
 }
 
 func (c *jobChange) signal(number int32) {
-	for _, span := range c.startedSpans() {
-		signalled := &api.Signalled{Elements: span.Of(c.job), Signal: number, Reason: c.reason()}
-		c.turn.Record(&api.Event{Kind: &api.Event_Signalled{Signalled: signalled}})
+	if len(c.started) > 0 {
+		c.record(&api.Event{Kind: &api.Event_Signalled{Signalled: &api.Signalled{Elements: c.elements(), Signal: number, Reason: c.reason()}}})
 	}
 }
 
-// startedSpans are those of the targets that have an element with processes.
-func (c *jobChange) startedSpans() []cluster.Span {
-	return slices.DeleteFunc(slices.Clone(c.spans), func(span cluster.Span) bool {
-		i, _ := slices.BinarySearch(c.started, span.From)
-		return i == len(c.started) || c.started[i] >= span.To
-	})
+// force is brun.
+func (c *jobChange) force() error {
+	state := c.turn.state
+	hosts, err := forcedHosts(state, c.Hosts)
+	if err != nil {
+		return err
+	}
+	if len(c.spans) > 1 || c.spans[0].Len() > 1 {
+		return lsf.Refuse("Job array cannot be forced to run", "Name one element.")
+	}
+	element, _ := state.ElementAt(c.job, c.spans[0].From)
+	run, err := sched.Force(state, element.Terms, hosts, c.turn.now)
+	if err == nil {
+		run.ForcedBy = c.by.User
+		c.record(&api.Event{Kind: &api.Event_Started{Started: &api.Started{Job: uint64(c.job), Position: uint32(c.spans[0].From), Run: run}}})
+	}
+	return err
+}
+
+func forcedHosts(state *cluster.State, names []string) (hosts []*cluster.Host, _ error) {
+	for _, name := range names {
+		switch host, found := state.HostNamed(name); {
+		case !found || !host.Server:
+			return nil, lsf.Refuse(name + ": Bad host name, host group name or cluster name")
+		case host.Load == nil:
+			return nil, lsf.Refuse(name + ": Host is unavailable")
+		default:
+			hosts = append(hosts, host)
+		}
+	}
+	if len(hosts) == 0 {
+		return nil, lsf.Refuse("No host is specified")
+	}
+	return hosts, nil
 }

@@ -1,10 +1,12 @@
 package controller
 
 import (
+	"fmt"
 	"slices"
 
 	"basalt/api"
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 	"basalt/internal/sched"
 )
 
@@ -19,9 +21,10 @@ type listing struct {
 	now       cluster.Time
 	explainer *sched.Explainer
 
-	part   *api.Response
-	bytes  int
-	broken error
+	part      *api.Response
+	bytes     int
+	described *cluster.Job // the last job to have had a record
+	broken    error
 }
 
 func (c *call) listJobs(view *cluster.State, query *api.JobQuery) (*api.Response, error) {
@@ -52,7 +55,9 @@ func (l *listing) addNamed(view *cluster.State) {
 	for _, ref := range l.Jobs {
 		switch job, spans, found := find(view, ref); {
 		case !found:
-			l.part.Jobs = append(l.part.Jobs, &api.JobRecord{NotFound: ref})
+			l.addPast(ref)
+		case (l.Script || l.Environment || l.Attachments) && !l.call.mayControl(view, job):
+			l.broken = lsf.Refuse(fmt.Sprintf("Job <%d>: %s", job.Id, permissionDenied))
 		case !l.filter.takesJob(job):
 		case l.ArraySummary:
 			l.addSummary(job)
@@ -89,8 +94,8 @@ func (l *listing) addMatching(view *cluster.State) {
 }
 
 func (l *listing) addSummary(job *cluster.Job) {
-	if job.Array != nil && (len(l.filter.States) == 0 || job.Counts.Any(l.filter.States)) {
-		l.record(job).Counts = countsRecord(&job.Counts)
+	if job.Array != nil && l.filter.takesTerms(job.Job) && (len(l.filter.States) == 0 || job.Counts.Any(l.filter.States)) {
+		l.record(job, job.Job).Counts = countsRecord(&job.Counts)
 	}
 }
 
@@ -104,18 +109,18 @@ func (l *listing) addElements(job *cluster.Job, spans []cluster.Span, states []a
 			return
 		case !slices.Contains(states, element.State):
 		case l.Reasons:
-			for part, reasons := range l.explainer.Reasons(job, span, element) {
-				l.addSpan(job, part, element, reasons)
+			for part, why := range l.explainer.Reasons(job, span, element) {
+				l.addSpan(job, part, element, why)
 			}
 		default:
-			l.addSpan(job, span, element, nil)
+			l.addSpan(job, span, element, sched.Waiting{})
 		}
 	}
 }
 
-func (l *listing) addSpan(job *cluster.Job, span cluster.Span, element cluster.Element, reasons []*api.Reason) {
+func (l *listing) addSpan(job *cluster.Job, span cluster.Span, element cluster.Element, why sched.Waiting) {
 	like := api.ElementRecord{
-		State: element.State, Run: element.Run, Outcome: element.Outcome, Reasons: reasons,
+		State: element.State, Run: element.Run, Outcome: element.Outcome, Reasons: why.Reasons, Eligible: why.Eligible, Marks: l.visible(job, element.Marks),
 		SuspendedMillis: element.Suspended(l.now).Milliseconds(),
 	}
 	if element.State.Started() {
@@ -123,36 +128,49 @@ func (l *listing) addSpan(job *cluster.Job, span cluster.Span, element cluster.E
 		like.Usage, like.Whereabouts = run.Progress.GetUsage(), run.Progress.GetWhereabouts()
 	}
 	if job.Array == nil {
-		l.add(job, &like)
+		l.add(job, element.Terms, &like)
 	}
 	for indices := range job.Array.Indices(span) {
 		record := like
 		record.Indices = api.FromIndexRange(indices)
-		l.add(job, &record)
+		l.add(job, element.Terms, &record)
 	}
 }
 
-func (l *listing) add(job *cluster.Job, element *api.ElementRecord) {
-	record := l.record(job)
+func (l *listing) add(job *cluster.Job, terms *api.Job, element *api.ElementRecord) {
+	record := l.record(job, terms)
 	record.Elements = append(record.Elements, element)
 	l.bytes += element.SizeVT()
 }
 
-// record returns the job's record in the current part, sending that first if it is full.
-func (l *listing) record(job *cluster.Job) *api.JobRecord {
+// sendIfFull starts a new part if need be.
+func (l *listing) sendIfFull() {
 	if l.bytes >= listingPartBytes && l.broken == nil {
 		l.broken = l.call.sendPart(l.part)
 		l.part, l.bytes = new(api.Response), 0
 	}
-	if n := len(l.part.Jobs); n > 0 && l.part.Jobs[n-1].Job == job.Job {
+}
+
+// record returns the record of one of a job's revisions in the current part.
+func (l *listing) record(job *cluster.Job, terms *api.Job) *api.JobRecord {
+	l.sendIfFull()
+	if n := len(l.part.Jobs); n > 0 && l.part.Jobs[n-1].Job == terms {
 		return l.part.Jobs[n-1]
 	}
-	record := &api.JobRecord{Job: job.Job, Command: l.call.command(l.filter.state, job)}
+	state := l.filter.state
+	record := &api.JobRecord{Job: terms, Command: terms.Spec.Command}
+	if record.Command == "" {
+		record.Command = l.call.command(state, job)
+	}
 	if l.Details {
-		record.CombinedRequirement = l.explainer.Requirement(job)
+		record.CombinedRequirement = l.explainer.Requirement(terms)
+	}
+	if l.described != job {
+		l.described = job
+		l.describe(record, job)
 	}
 	// One large job's description does not fill a part, or it would be sent again for each element.
-	l.part.Jobs, l.bytes = append(l.part.Jobs, record), l.bytes+min(record.SizeVT(), listingPartBytes/16)
+	l.part.Jobs, l.bytes = append(l.part.Jobs, record), l.bytes+min(record.SizeVT(), listingPartBytes/16)+len(record.Script)
 	return record
 }
 

@@ -47,11 +47,11 @@ func (c *call) mayUse(conf *config.Config, queue *config.Queue, user string) boo
 }
 
 func queueRecord(view *cluster.State, q *config.Queue) *api.QueueRecord {
-	counts := view.QueueCounts(q.Name)
+	counts := view.Totals(cluster.Account{Kind: cluster.ByQueue, Name: q.Name})
 	return &api.QueueRecord{
 		Name: q.Name, Description: q.Description, Priority: int32(q.Priority), Nice: int32(q.Nice),
 		IsDefault: slices.Contains(view.Config.Params.DefaultQueues, q.Name), ClosedBecause: q.ClosedBecause,
-		Tasks: countsRecord(&counts.Tasks), PendingJobs: uint64(counts.WaitingJobs),
+		Tasks: countsRecord(&counts.Tasks), PendingJobs: uint64(counts.Jobs.Waiting()),
 		Users: q.Users.Words(), Hosts: q.HostWords, Administrators: q.Administrators.Words(),
 		Requirement:             q.RequirementText,
 		DefaultRunLimitSeconds:  int64(q.RunLimit.Default.Duration.Seconds()),

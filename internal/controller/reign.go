@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"basalt/internal/cluster"
@@ -25,6 +26,8 @@ type reign struct {
 	term     uint64
 	inputs   chan func(*turn)
 	watchers watchers
+	// hpcAllocation is that of the last committed configuration.
+	hpcAllocation atomic.Bool
 
 	// The rest belongs to the goroutine that takes turns.
 	name      uint64
@@ -81,6 +84,7 @@ func (r *reign) begin() error {
 	}
 	for _, host := range r.state.Config.Hosts {
 		r.state.ReportLoad(host.Name, nil)
+		r.state.ReportAddress(host.Name, "")
 	}
 	r.state.TakeChanges()
 	r.scheduler = sched.New(r.state, t.now)
@@ -136,8 +140,8 @@ func (r *reign) idleTime(workLeft bool) time.Duration {
 		return 0
 	}
 	due := r.nextSweep
-	if beginning := r.scheduler.NextBeginning(); beginning != 0 {
-		due = min(due, beginning)
+	if alarm := r.scheduler.NextAlarm(); alarm != 0 {
+		due = min(due, alarm)
 	}
 	return time.Duration(due-now()) * time.Millisecond
 }

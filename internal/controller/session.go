@@ -64,6 +64,7 @@ func (t *turn) openSession(s *session, hello *api.Hello) {
 		t.closeSession(old)
 	}
 	t.sessions[s.host] = s
+	t.state.ReportAddress(s.host, hello.Address)
 	orders := t.ordersFor(s.host)
 	before := t.state.Facts(s.host)
 	forgetful := before != nil && before.Incarnation != hello.Facts.Incarnation
@@ -84,6 +85,11 @@ func (t *turn) openSession(s *session, hello *api.Hello) {
 func (t *turn) resume(run *cluster.ActiveRun, known, forgetful bool) {
 	element, _ := t.state.ElementAt(run.Job, run.Position)
 	switch {
+	case element.State.Finished():
+		if !known {
+			t.endPostExec(run, api.PostExec_POST_ERR)
+		}
+		return
 	case known:
 	case forgetful:
 		// A crash may have taken the host's record of the launch with it, so the job may well have run.
@@ -106,6 +112,7 @@ func (t *turn) closeSession(s *session) {
 		slog.Info("host disconnected", "host", s.host)
 		delete(t.sessions, s.host)
 		t.state.ReportLoad(s.host, nil)
+		t.state.ReportAddress(s.host, "")
 		t.committed, s.described = append(t.committed, s.described...), nil
 	}
 }
@@ -127,8 +134,11 @@ func (t *turn) hear(s *session, message *api.FromAgent) {
 		if run, active := t.state.Run(s.host, cluster.RunID(ended.Run)); active {
 			t.endRun(run, ended)
 		}
-		orders := t.ordersFor(s.host)
-		orders.Forget = append(orders.Forget, ended.Run)
+		// One whose post-exec is awaited stays active.
+		if _, active := t.state.Run(s.host, cluster.RunID(ended.Run)); !active {
+			orders := t.ordersFor(s.host)
+			orders.Forget = append(orders.Forget, ended.Run)
+		}
 	}
 	if message.Load != nil {
 		t.state.ReportLoad(s.host, message.Load)

@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,54 +12,116 @@ import (
 	"basalt/internal/sched"
 )
 
-// maxSubmissionBytes is above the largest script and environment that bsub sends, and far enough below a frame's
-// limit that a launch always fits in one.
-const maxSubmissionBytes = 24 << 20
+const (
+	// maxSubmissionBytes is above the largest script, input and environment that bsub sends, and far enough below a
+	// frame's limit that a launch always fits in one.
+	maxSubmissionBytes = 40 << 20
+	maxPack            = 1000
+)
 
-func (c *call) submit(submission *api.Submission) (*api.Response, error) {
-	if submission.Spec.GetCommand() == "" && len(submission.Script) == 0 || submission.Spec == nil {
-		return nil, lsf.Refuse("No command is specified")
-	}
-	if size := submission.SizeVT(); size > maxSubmissionBytes {
-		return nil, lsf.Refuse("Job is too large", fmt.Sprintf(
+// offer is a submission made ready for a turn.
+type offer struct {
+	spec    *api.JobSpec
+	event   *api.Submitted
+	refusal error
+	// answer is kept, as a pack is gone through again after a look in history.
+	answer *api.Response
+}
+
+func newOffer(submission *api.Submission, key []byte, environment *api.Blob) *offer {
+	o := &offer{spec: submission.Spec, event: &api.Submitted{
+		RequestKey: key, Script: cluster.Digest(submission.Script), Input: cluster.Digest(submission.Input), Environment: environment,
+	}}
+	if o.spec == nil || o.spec.Command == "" && len(submission.Script) == 0 {
+		o.refusal = lsf.Refuse("No command is specified")
+	} else if size := submission.SizeVT() + environment.SizeVT(); size > maxSubmissionBytes {
+		o.refusal = lsf.Refuse("Job is too large", fmt.Sprintf(
 			"Its script, options and environment take %s, and the limit is %s.", lsf.Bytes(size), lsf.Bytes(maxSubmissionBytes)))
 	}
-	if submission.DryRun {
-		return c.check(submission.Spec)
+	return o
+}
+
+func (c *call) submit(submission *api.Submission) (*api.Response, error) {
+	o := newOffer(submission, c.key(), cluster.Digest(submission.Environment))
+	switch {
+	case o.refusal != nil:
+		return nil, o.refusal
+	case submission.DryRun:
+		return c.recalling(func(past sched.Past) (*api.Response, error) { return c.check(o.spec, past) })
 	}
-	event := &api.Submitted{
-		RequestKey: c.key(), Script: cluster.Digest(submission.Script), Environment: cluster.Digest(submission.Environment),
+	return c.changeRecalling(func(t *turn, past sched.Past) (*api.Response, error) { return c.accept(t, o, past) })
+}
+
+// pack is bsub -pack.
+func (c *call) pack(pack *api.Pack) (*api.Response, error) {
+	var environments []*api.Blob
+	for _, environment := range pack.Environments {
+		environments = append(environments, cluster.Digest(environment))
 	}
-	return c.change(func(t *turn) (*api.Response, error) {
-		if job, repeated := t.state.Submission(event.RequestKey); repeated {
-			return &api.Response{Accepted: &api.Accepted{Id: job.Id, Queue: job.Queue}}, nil
+	if n := len(pack.Submissions); n > maxPack || len(pack.EnvironmentOf) != n ||
+		slices.ContainsFunc(pack.EnvironmentOf, func(i uint32) bool { return int(i) >= len(environments) }) {
+		return nil, fmt.Errorf("a pack holds up to %d submissions, each with one of its environments", maxPack)
+	}
+	var offers []*offer
+	for i, submission := range pack.Submissions {
+		offers = append(offers, newOffer(submission, binary.BigEndian.AppendUint16(c.key(), uint16(i)), environments[pack.EnvironmentOf[i]]))
+	}
+	return c.changeRecalling(func(t *turn, past sched.Past) (*api.Response, error) {
+		response := new(api.Response)
+		for _, o := range offers {
+			if o.answer == nil {
+				var err error
+				if o.answer, err = c.accept(t, o, past); errors.As(err, new(*sched.ForgottenError)) {
+					return nil, err
+				} else if err != nil {
+					o.answer = api.Refused(err)
+				}
+			}
+			if response.Packed = append(response.Packed, o.answer); o.answer.Refusal != nil && !pack.SkipErrors {
+				break
+			}
 		}
-		admission, err := c.admit(t.state, submission.Spec, t.now)
-		if err != nil {
-			return nil, err
-		}
-		job := admission.Job
-		event.Job, event.Script, event.Environment = job, t.state.Abridge(event.Script), t.state.Abridge(event.Environment)
-		t.Record(&api.Event{Kind: &api.Event_Submitted{Submitted: event}})
-		return &api.Response{Accepted: &api.Accepted{Id: job.Id, Queue: job.Queue, Warnings: admission.Warnings}}, nil
+		return response, nil
 	})
 }
 
-func (c *call) admit(state *cluster.State, spec *api.JobSpec, now cluster.Time) (*sched.Admission, error) {
+func (c *call) accept(t *turn, o *offer, past sched.Past) (*api.Response, error) {
+	if o.refusal != nil {
+		return nil, o.refusal
+	}
+	event := o.event
+	if job, repeated := t.state.Submission(event.RequestKey); repeated {
+		return &api.Response{Accepted: &api.Accepted{Id: job.Id, Queue: job.Queue}}, nil
+	}
+	admission, err := c.admit(t.state, o.spec, t.now, past)
+	if err != nil {
+		return nil, err
+	}
+	job := admission.Job
+	t.makeGroups(job.JobGroup, job.User)
+	event.Job, event.Script = job, t.state.Abridge(event.Script)
+	event.Environment, event.Input = t.state.Abridge(event.Environment), t.state.Abridge(event.Input)
+	t.Record(&api.Event{Kind: &api.Event_Submitted{Submitted: event}})
+	return &api.Response{Accepted: &api.Accepted{Id: job.Id, Queue: job.Queue, Warnings: admission.Warnings}}, nil
+}
+
+func (c *call) admit(state *cluster.State, spec *api.JobSpec, now cluster.Time, past sched.Past) (*sched.Admission, error) {
 	user, mentioned := person(c.Caller), state.Config.UnixGroups()
 	user.Groups = slices.DeleteFunc(slices.Clone(user.Groups), func(group string) bool {
 		_, found := slices.BinarySearch(mentioned, group)
-		return !found
+		return !found && group != spec.UserGroup
 	})
-	return sched.Admit(state, sched.Application{Spec: spec, User: user, Host: c.host, Time: now})
+	return sched.Admit(state, sched.Application{
+		Spec: spec, User: user, Host: c.host, Time: now, Past: past, ByAdministrator: spec.Priority > 0 && c.isAdministrator(state),
+	})
 }
 
-func (c *call) check(spec *api.JobSpec) (*api.Response, error) {
+func (c *call) check(spec *api.JobSpec, past sched.Past) (*api.Response, error) {
 	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}
-	admission, err := c.admit(view, spec, now())
+	admission, err := c.admit(view, spec, now(), past)
 	if err != nil {
 		return nil, err
 	}

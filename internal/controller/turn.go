@@ -78,6 +78,7 @@ func (t *turn) commit() error {
 	if err := t.store.Commit(entry, t.state.Fork()); err != nil {
 		return err
 	}
+	t.hpcAllocation.Store(t.state.Config.Params.HPCAllocation)
 	for session, message := range t.orders {
 		session.send(message)
 	}
@@ -88,23 +89,23 @@ func (t *turn) commit() error {
 	return nil
 }
 
-// sweep forgets, when it is due, the jobs that ended more than CLEAN_PERIOD ago, and old receipts.
+// sweep forgets, when it is due, the jobs that ended more than CLEAN_PERIOD ago and are in history, and old receipts.
 func (t *turn) sweep() {
 	if t.now < t.nextSweep {
 		return
 	}
 	period := t.state.Config.Params.CleanPeriod
 	t.nextSweep = t.now.Add(min(max(period/10, time.Second), time.Minute))
-	forgotten := new(api.Forgotten)
+	forgotten, recorded := new(api.Forgotten), t.recorded()
 	for id, ended := range t.state.FinishedJobs() {
 		if len(forgotten.Jobs) == maxForgotten {
 			t.nextSweep = t.now
 			break
 		}
-		if ended.Add(period) >= t.now {
+		if ended.Add(period) >= t.now || ended >= recorded {
 			break
 		}
-		if !t.scheduler.Awaited(id) && !t.watchers.watched(id) {
+		if job, _ := t.state.Job(id); job.Counts.PostRunning() == 0 && !t.scheduler.Awaited(id) && !t.watchers.watched(id) {
 			forgotten.Jobs = append(forgotten.Jobs, uint64(id))
 		}
 	}

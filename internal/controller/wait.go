@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"io"
 	"sync"
 
@@ -67,11 +68,15 @@ func (c *call) wait(request *api.Wait) (*api.Response, error) {
 	if request.Condition == "" {
 		return c.waitForEnd(lsf.JobID(request.Job))
 	}
+	return c.recalling(func(past sched.Past) (*api.Response, error) { return c.waitFor(request, past) })
+}
+
+func (c *call) waitFor(request *api.Wait, past sched.Past) (*api.Response, error) {
 	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}
-	awaiting, err := sched.Await(view, c.Caller.User, request.Condition, request.Parents)
+	awaiting, err := sched.Await(view, past, c.Caller.User, request.Condition, request.Parents)
 	if err == nil {
 		err = c.sendPart(&api.Response{Waited: &api.Waited{Parents: awaiting.Parents}})
 	}
@@ -91,7 +96,7 @@ func (c *call) waitForEnd(id lsf.JobID) (*api.Response, error) {
 	return c.watch([]lsf.JobID{id}, func(view *cluster.State) (*api.Waited, error) {
 		job, found := view.Job(id)
 		if !found {
-			return nil, lsf.Refuse(noMatchingJob, "It ended more than CLEAN_PERIOD ago.")
+			return c.pastEnd(id)
 		}
 		if first, _ := view.ElementAt(id, 0); first.Run != nil && !announced {
 			announced = true
@@ -102,21 +107,31 @@ func (c *call) waitForEnd(id lsf.JobID) (*api.Response, error) {
 		if !job.Finished() {
 			return nil, nil
 		}
-		return &api.Waited{ExitStatus: exitStatus(view, job)}, nil
+		waited := new(api.Waited)
+		for _, element := range view.Elements(id, job.Array.All()) {
+			waited.ExitStatus = cmp.Or(waited.ExitStatus, exitStatus(element.State, element.Outcome))
+		}
+		return waited, nil
 	})
 }
 
-func exitStatus(view *cluster.State, job *cluster.Job) int32 {
-	for _, element := range view.Elements(job.ID(), job.Array.All()) {
-		if element.State != api.JobState_EXIT {
-			continue
-		}
-		if code := element.Outcome.GetExitCode(); code != 0 {
-			return code
-		}
-		return neverRanStatus
+func (c *call) pastEnd(id lsf.JobID) (*api.Waited, error) {
+	elements, err := c.pastElements(id)
+	if err != nil || len(elements) == 0 {
+		return nil, cmp.Or[error](err, lsf.Refuse(noMatchingJob))
 	}
-	return 0
+	waited := new(api.Waited)
+	for _, element := range elements {
+		waited.ExitStatus = cmp.Or(waited.ExitStatus, exitStatus(element.State, element.Outcome))
+	}
+	return waited, nil
+}
+
+func exitStatus(state api.JobState, outcome *api.Outcome) int32 {
+	if state != api.JobState_EXIT {
+		return 0
+	}
+	return cmp.Or(outcome.GetExitCode(), neverRanStatus)
 }
 
 // watch asks ended now and after each change to the jobs, until it has an answer or the command goes away.

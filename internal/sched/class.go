@@ -7,8 +7,8 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"basalt/api"
 	"basalt/internal/cluster"
-	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
 )
 
@@ -22,17 +22,17 @@ type class struct {
 	// ceiling is the least memory rank known not to fit.
 	ceiling cluster.Amount
 	// next is the job to try, or nil while the class is parked.
-	next *waitingJob
+	next *lane
 }
 
 const noCeiling = cluster.MaxAmount + 1
 
-// before is the order of dispatch: by queue priority, then by arrival.
+// before is the order of dispatch: by queue priority, then as in a line.
 func (c *class) before(other *class) bool {
 	if c.queue.Priority != other.queue.Priority {
 		return c.queue.Priority > other.queue.Priority
 	}
-	return c.next.id < other.next.id
+	return c.next.compare(other.next) < 0
 }
 
 // hostSet is the hosts that have no static obstacle for some demands.
@@ -69,9 +69,9 @@ func (set *hostSet) judge(f *fitter, host *cluster.Host) {
 }
 
 // enlist puts a job in line, unless its request makes no sense under the present configuration.
-func (s *Scheduler) enlist(w *waitingJob, job *cluster.Job) {
-	d, need, err := compile(s.state.Config, job.Job, job.AvoidedHosts)
-	if err != nil || d.queue.ClosedBecause != "" {
+func (s *Scheduler) enlist(w *lane, job *cluster.Job) {
+	d, need, err := compile(s.state, w.terms, job.AvoidedHosts)
+	if err != nil || inactive(s.state, d.queue) {
 		return
 	}
 	key := d.classKey()
@@ -89,7 +89,7 @@ func (s *Scheduler) enlist(w *waitingJob, job *cluster.Job) {
 	s.advance(c)
 }
 
-func (s *Scheduler) withdraw(w *waitingJob) {
+func (s *Scheduler) withdraw(w *lane) {
 	c := w.class
 	if c == nil {
 		return
@@ -102,6 +102,11 @@ func (s *Scheduler) withdraw(w *waitingJob) {
 	delete(s.classes, c.key)
 	c.hosts.classes--
 	delete(c.hosts.blocked, c)
+	delete(s.groupBlocked, c)
+}
+
+func inactive(state *cluster.State, queue *config.Queue) bool {
+	return queue.ClosedBecause != "" || state.Restriction(api.Restriction_QUEUE_INACTIVE, queue.Name) != nil
 }
 
 // advance finds the class's next job, and files the class by it.
@@ -125,6 +130,17 @@ func (s *Scheduler) block(c *class, ceiling cluster.Amount) {
 	}
 	c.hosts.blocked[c], c.ceiling = struct{}{}, ceiling
 	s.advance(c)
+}
+
+// wakeGroups lifts the ceiling of the classes whose job group has room again.
+func (s *Scheduler) wakeGroups() {
+	for c := range s.groupBlocked {
+		if !s.state.GroupIsFull(c.group) {
+			delete(s.groupBlocked, c)
+			c.ceiling = noCeiling
+			s.advance(c)
+		}
+	}
 }
 
 // followHosts wakes the classes that a host which may have more to offer could serve.
@@ -181,16 +197,4 @@ func (s *Scheduler) members(among *bitset.BitSet, set *hostSet) iter.Seq[*cluste
 			}
 		}
 	}
-}
-
-// waitingJob is a job with elements in PEND or PSUSP.
-type waitingJob struct {
-	id         lsf.JobID
-	dependency *dependency // nil without one
-	avoided    int         // how many hosts it avoided when it was enlisted
-
-	// The rest is set while it is in line.
-	class       *class
-	need        memoryNeed
-	requirement string
 }

@@ -24,6 +24,9 @@ type demand struct {
 	minTasks   int
 	maxTasks   int
 	exclusive  bool
+	nodes      int              // -nnodes
+	hostTasks  []*api.HostTasks // -hostfile
+	group      string           // the nearest job group with a limit
 	static     []*resreq.Term
 	dynamic    []*resreq.Term // but for memory floors
 	usage      []resreq.Usage // but for memory
@@ -41,12 +44,13 @@ type memoryNeed struct {
 func (m memoryNeed) rank() cluster.Amount { return max(m.floor, m.reserve) }
 
 // compile reads a job's request against the configuration.
-func compile(c *config.Config, job *api.Job, avoided []string) (*demand, memoryNeed, error) {
+func compile(state *cluster.State, job *api.Job, avoided []string) (*demand, memoryNeed, error) {
+	c := state.Config
 	queue, found := c.Queue(job.Queue)
 	if !found {
 		return nil, memoryNeed{}, NoSuchQueue(job.Queue)
 	}
-	requirement, err := resreq.Parse(job.Spec.Requirements...)
+	requirement, err := requirementOf(c, job)
 	if err != nil {
 		return nil, memoryNeed{}, err
 	}
@@ -56,8 +60,15 @@ func compile(c *config.Config, job *api.Job, avoided []string) (*demand, memoryN
 	}
 	d := &demand{
 		queue: queue, plan: plan, hostWords: job.Spec.Hosts, avoided: avoided,
-		minTasks: int(job.MinTasks), maxTasks: int(job.MaxTasks), exclusive: job.Spec.Exclusive,
+		minTasks: int(job.MinTasks), maxTasks: int(job.MaxTasks), exclusive: job.Spec.Exclusive || job.Spec.Nodes > 0,
+		nodes: int(job.Spec.Nodes), hostTasks: job.Spec.HostTasks, group: state.LimitedGroup(job.JobGroup),
 		localScope: job.FromType + " " + job.FromModel + " " + strconv.FormatInt(job.SizeUnitBytes, 10),
+	}
+	if d.nodes > 0 {
+		plan.Span = resreq.Span{Stripe: true, MaxHosts: d.nodes}
+	}
+	for _, listed := range d.hostTasks {
+		d.hostWords = append(slices.Clip(d.hostWords), listed.Host)
 	}
 	if len(d.hostWords) > 0 {
 		asked, err := c.ChooseHosts(d.hostWords)
@@ -67,6 +78,36 @@ func compile(c *config.Config, job *api.Job, avoided []string) (*demand, memoryN
 		d.asked = &asked
 	}
 	return d, d.sortPlan(), nil
+}
+
+// requirementOf is the job's own, over its application profile's.
+func requirementOf(c *config.Config, job *api.Job) (*resreq.Requirement, error) {
+	requirement, err := resreq.Parse(job.Spec.Requirements...)
+	if err != nil {
+		return nil, err
+	}
+	profile, err := ProfileOf(c, job)
+	if err != nil {
+		return nil, err
+	}
+	return requirement.Over(profile.Requirement), nil
+}
+
+var noProfile config.Application
+
+// ProfileOf returns a job's application profile, which is an empty one if it has none or that has gone.
+func ProfileOf(c *config.Config, job *api.Job) (*config.Application, error) {
+	if job.Application == "" {
+		return &noProfile, nil
+	}
+	switch profile, found := c.Application(job.Application); {
+	case !found:
+		return &noProfile, lsf.Refuse(job.Application+": No such application profile", `"bapp" lists them.`)
+	case profile.ClosedBecause != "":
+		return profile, lsf.Refuse("Application profile "+profile.Name+" cannot be used", profile.ClosedBecause)
+	default:
+		return profile, nil
+	}
 }
 
 // NoSuchQueue is the refusal of a queue's name.
@@ -133,6 +174,12 @@ func (d *demand) hostSetKey() string {
 // classKey is equal for jobs that differ, to the scheduler, only in the rank of their memory.
 func (d *demand) classKey() string {
 	key := fmt.Appendf(nil, "%s\x00%d %d %t %d %v", d.hostSetKey(), d.minTasks, d.maxTasks, d.exclusive, d.memoryPer, d.plan.Span)
+	if d.nodes > 0 || d.group != "" {
+		key = fmt.Appendf(key, "\x00nodes %d group %s", d.nodes, d.group)
+	}
+	for _, listed := range d.hostTasks {
+		key = fmt.Appendf(key, "\x00tasks %d", listed.Tasks)
+	}
 	for _, term := range d.dynamic {
 		key = fmt.Appendf(key, "\x00select %s", term.Text)
 	}

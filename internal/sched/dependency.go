@@ -2,6 +2,7 @@ package sched
 
 import (
 	"iter"
+	"strings"
 
 	"basalt/api"
 	"basalt/internal/cluster"
@@ -41,22 +42,33 @@ func (t *tally) verdict(parents int) depend.Verdict {
 }
 
 // dependencyOf returns nil for a job without one.
-func dependencyOf(job *cluster.Job) *dependency {
+func dependencyOf(job *api.Job, array cluster.Array) *dependency {
 	if job.Spec.Dependency == "" {
 		return nil
 	}
 	// It was read once already, at submission.
 	expression, _ := depend.Parse(job.Spec.Dependency)
-	return newDependency(expression, job.Parents, job.Array.All())
+	return newDependency(expression, job.Parents, array.All())
 }
 
 // newDependency has yet to judge any parent.
 func newDependency(e *depend.Expression, parents []*api.Parents, all cluster.Span) *dependency {
 	d := &dependency{e, parents, all, make([]tally, len(parents)), make([]depend.Verdict, len(parents))}
 	for i := range parents {
-		d.tallies[i].each, d.tallies[i].failing = make([]depend.Verdict, len(parents[i].Jobs)), len(parents[i].Jobs)
+		t := &d.tallies[i]
+		*t = settled(parents[i])
+		t.each, t.failing = make([]depend.Verdict, len(parents[i].Jobs)), t.failing+len(parents[i].Jobs)
+		d.verdicts[i] = t.verdict(len(t.each))
 	}
 	return d
+}
+
+// settled starts a tally with what history said, at submission, of the parents that had been forgotten.
+func settled(parents *api.Parents) (t tally) {
+	if parents.Refuted {
+		t.count(depend.Verdict{Final: true}, +1)
+	}
+	return t
 }
 
 // link is one parent's place in one condition.
@@ -116,13 +128,13 @@ func (d *dependency) pair(state *cluster.State, position cluster.Position) clust
 		if !c.Job.ElementWise {
 			continue
 		}
-		var t tally
+		t := settled(d.parents[i])
 		for _, parent := range d.parents[i].Jobs {
 			verdict := depend.Verdict{Final: true}
 			if element, end := state.ElementAt(lsf.JobID(parent), position); end > position {
 				var counts cluster.Counts
-				counts[element.State] = 1
-				verdict, reach = judge(c, &counts, func() bool { return exitCodePasses(c, element) }), min(reach, end)
+				counts.Add(element.State, element.Outcome.GetPostExec(), 1)
+				verdict, reach = judge(c, &counts, func() bool { return passes(c, element) }), min(reach, end)
 			}
 			t.count(verdict, +1)
 		}
@@ -131,12 +143,22 @@ func (d *dependency) pair(state *cluster.State, position cluster.Position) clust
 	return reach
 }
 
-func exitCodePasses(c *depend.Condition, element cluster.Element) bool {
+// passes is the part of a condition that states do not decide.
+func passes(c *depend.Condition, element cluster.Element) bool {
+	if c.Kind == depend.External {
+		posts := element.Marks.GetPosts()
+		return len(posts) > 0 && posts[0].Index == 0 && firstWord(posts[0].Text) == firstWord(c.Status)
+	}
 	return c.Test == nil || element.Outcome != nil && element.Outcome.ExitCode != nil && c.Test.Holds(int64(*element.Outcome.ExitCode))
 }
 
+func firstWord(text string) string {
+	word, _, _ := strings.Cut(strings.TrimSpace(text), " ")
+	return word
+}
+
 // judge decides a condition from its elements' states. A condition on states is one on the count being all of them.
-func judge(c *depend.Condition, counts *cluster.Counts, exitCodesPass func() bool) depend.Verdict {
+func judge(c *depend.Condition, counts *cluster.Counts, allPass func() bool) depend.Verdict {
 	n, least, most := countFor(c.Kind, counts)
 	if c.Kind.Counts() && c.Test != nil {
 		some, all := c.Test.Over(int64(least), int64(most))
@@ -144,7 +166,7 @@ func judge(c *depend.Condition, counts *cluster.Counts, exitCodesPass func() boo
 	}
 	total := counts.Total()
 	return depend.Verdict{
-		Holds: n == total && (c.Kind != depend.Exit || exitCodesPass()),
+		Holds: n == total && (c.Kind != depend.Exit && c.Kind != depend.External || allPass()),
 		Final: least == total || most < total,
 	}
 }
@@ -162,6 +184,13 @@ func countFor(kind depend.Kind, counts *cluster.Counts) (n, least, most int) {
 		return done + exit, done + exit, counts.Total()
 	case depend.Started:
 		return counts.Started() + done + exit, done + exit, counts.Total()
+	case depend.PostDone:
+		n = done + exit - counts.PostRunning() - counts.PostFailed()
+		return n, n, counts.Total() - counts.PostFailed()
+	case depend.PostErr:
+		return counts.PostFailed(), counts.PostFailed(), counts.PostFailed() + counts.PostRunning() + unfinished
+	case depend.External:
+		return counts.Total(), 0, counts.Total()
 	case depend.NumHold:
 		n = counts[api.JobState_PSUSP]
 	case depend.NumPend:

@@ -157,7 +157,7 @@ func (f *fitter) freeSlots(host *cluster.Host) (int, obstacleKind) {
 	switch {
 	case host.Load == nil:
 		return 0, unavailable
-	case host.Profile.ClosedBecause != "":
+	case host.Closed():
 		return 0, closed
 	case host.ExclusiveJobs > 0:
 		return 0, runsExclusiveJob

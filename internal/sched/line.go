@@ -2,20 +2,19 @@ package sched
 
 import (
 	"basalt/internal/cluster"
-	"basalt/internal/lsf"
 )
 
-// line is the jobs of a class in order of arrival, as a treap in which each node knows the least memory below it.
+// line is the jobs of a class in order of dispatch, as a treap in which each node knows the least memory below it.
 // So the first job that needs less than some amount is found without looking at those before it.
 type line struct {
-	job         *waitingJob
+	job         *lane
 	left, right *line
 	least       cluster.Amount
 }
 
-// weight is a fixed scramble of the ID, which balances the tree without randomness.
-func weight(id lsf.JobID) uint64 {
-	x := uint64(id) * 0x9e3779b97f4a7c15
+// weight is a fixed scramble of a serial number, which balances the tree without randomness.
+func (l *line) weight() uint64 {
+	x := uint64(l.job.serial) * 0x9e3779b97f4a7c15
 	return (x ^ x>>32) * 0xd6e8feb86659fd93
 }
 
@@ -30,16 +29,16 @@ func (l *line) updated() *line {
 	return l
 }
 
-// split parts the line into the jobs before an ID, and the rest.
-func (l *line) split(id lsf.JobID) (before, rest *line) {
+// split parts the line into the jobs before one, and the rest.
+func (l *line) split(at *lane) (before, rest *line) {
 	switch {
 	case l == nil:
 		return nil, nil
-	case l.job.id < id:
-		l.right, rest = l.right.split(id)
+	case l.job.compare(at) < 0:
+		l.right, rest = l.right.split(at)
 		return l.updated(), rest
 	}
-	before, l.left = l.left.split(id)
+	before, l.left = l.left.split(at)
 	return before, l.updated()
 }
 
@@ -50,7 +49,7 @@ func (l *line) join(later *line) *line {
 		return later
 	case later == nil:
 		return l
-	case weight(l.job.id) > weight(later.job.id):
+	case l.weight() > later.weight():
 		l.right = l.right.join(later)
 		return l.updated()
 	}
@@ -58,19 +57,25 @@ func (l *line) join(later *line) *line {
 	return later.updated()
 }
 
-func (l *line) with(job *waitingJob) *line {
-	before, rest := l.split(job.id)
+func (l *line) with(job *lane) *line {
+	before, rest := l.split(job)
 	return before.join((&line{job: job}).updated()).join(rest)
 }
 
-func (l *line) without(job *waitingJob) *line {
-	before, rest := l.split(job.id)
-	_, after := rest.split(job.id + 1)
-	return before.join(after)
+func (l *line) without(job *lane) *line {
+	switch {
+	case l.job == job:
+		return l.left.join(l.right)
+	case job.compare(l.job) < 0:
+		l.left = l.left.without(job)
+	default:
+		l.right = l.right.without(job)
+	}
+	return l.updated()
 }
 
 // firstBelow finds the earliest job whose memory ranks below a ceiling.
-func (l *line) firstBelow(ceiling cluster.Amount) *waitingJob {
+func (l *line) firstBelow(ceiling cluster.Amount) *lane {
 	switch {
 	case l == nil || l.least >= ceiling:
 		return nil

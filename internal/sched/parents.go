@@ -11,35 +11,81 @@ import (
 	"basalt/internal/lsf/depend"
 )
 
+// Past is the elements of forgotten jobs, as history has them. A job that history lacks has none.
+type Past map[lsf.JobID][]*api.ElementRecord
+
+// ForgottenError asks for the same again, with these jobs added to the Past.
+type ForgottenError struct{ Jobs []lsf.JobID }
+
+func (*ForgottenError) Error() string { return "the dependency names jobs that only history can have" }
+
 // resolveParents reads a user's dependency and finds the jobs that it names. The array is that of the job that
 // depends.
-func resolveParents(state *cluster.State, user, text string, array cluster.Array) (*depend.Expression, []*api.Parents, error) {
+func resolveParents(state *cluster.State, past Past, user, text string, array cluster.Array) (*depend.Expression, []*api.Parents, error) {
 	expression, err := depend.Parse(text)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := expression.Unsupported(); err != nil {
-		return nil, nil, err
-	}
-	parents := make([]*api.Parents, len(expression.Conditions))
+	parents, forgotten := make([]*api.Parents, len(expression.Conditions)), new(ForgottenError)
 	for i := range expression.Conditions {
 		c := &expression.Conditions[i]
-		parents[i] = new(api.Parents)
-		for _, id := range candidates(state, user, c.Job) {
-			job, found := state.Job(id)
-			if !found || len(job.Array.Select(c.Job.Indices)) == 0 {
-				continue
-			}
-			if err := checkPairing(c, job, array); err != nil {
-				return nil, nil, err
-			}
-			parents[i].Jobs = append(parents[i].Jobs, job.Id)
+		_, known := state.Job(c.Job.ID)
+		elements, recalled := past[c.Job.ID]
+		switch {
+		case c.Job.ID == 0 || known || c.Job.ID >= state.NextJobID():
+			parents[i], err = presentParents(state, user, c, array)
+		case recalled:
+			parents[i], err = pastParent(c, elements)
+		default:
+			forgotten.Jobs = append(forgotten.Jobs, c.Job.ID)
 		}
-		if len(parents[i].Jobs) == 0 {
-			return nil, nil, noParent(state, c)
+		if err != nil {
+			return nil, nil, err
 		}
 	}
+	if len(forgotten.Jobs) > 0 {
+		return nil, nil, forgotten
+	}
 	return expression, parents, nil
+}
+
+func presentParents(state *cluster.State, user string, c *depend.Condition, array cluster.Array) (*api.Parents, error) {
+	parents := new(api.Parents)
+	for _, id := range candidates(state, user, c.Job) {
+		job, found := state.Job(id)
+		if !found || len(job.Array.Select(c.Job.Indices)) == 0 {
+			continue
+		}
+		if err := checkPairing(c, job, array); err != nil {
+			return nil, err
+		}
+		parents.Jobs = append(parents.Jobs, job.Id)
+	}
+	if len(parents.Jobs) == 0 {
+		return nil, noParent(c)
+	}
+	return parents, nil
+}
+
+// pastParent judges a forgotten job once and for all. Its elements are not paired: [*] asks it of them all.
+func pastParent(c *depend.Condition, elements []*api.ElementRecord) (*api.Parents, error) {
+	var counts cluster.Counts
+	allPass := true
+	for _, record := range elements {
+		var array cluster.Array
+		if record.Indices != nil {
+			indices, _ := api.ToIndexList([]*api.IndexRange{record.Indices})
+			array = cluster.NewArray(indices)
+		}
+		for _, span := range array.Select(c.Job.Indices) {
+			counts.Add(record.State, record.Outcome.GetPostExec(), span.Len())
+			allPass = allPass && passes(c, cluster.Element{Outcome: record.Outcome, Marks: record.Marks})
+		}
+	}
+	if counts.Total() == 0 {
+		return nil, noParent(c)
+	}
+	return &api.Parents{Refuted: !judge(c, &counts, func() bool { return allPass }).Holds}, nil
 }
 
 func candidates(state *cluster.State, user string, target depend.Target) []lsf.JobID {
@@ -64,20 +110,18 @@ func checkPairing(c *depend.Condition, parent *cluster.Job, array cluster.Array)
 		c.Text, parent.Id, parent.Array.All().Len(), array.All().Len()))
 }
 
-func noParent(state *cluster.State, c *depend.Condition) error {
-	name, rule := c.Job.Name, "A name covers only your own jobs, and"
+func noParent(c *depend.Condition) error {
+	name, rule := c.Job.Name, "A name covers only your own jobs, until CLEAN_PERIOD after they end."
 	if c.Job.Prefix {
 		name += "*"
 	}
 	if c.Job.ID != 0 {
-		name, rule = strconv.FormatUint(uint64(c.Job.ID), 10), "Note that"
+		name, rule = strconv.FormatUint(uint64(c.Job.ID), 10), "It was never submitted, or history has dropped it."
 	}
 	if len(c.Job.Indices) > 0 {
 		name += "[" + c.Job.Indices.String() + "]"
 	}
-	return lsf.Refuse(name+": No matching job found", fmt.Sprintf(
-		"%s names no job. %s a job is forgotten %d seconds after it ends (CLEAN_PERIOD).",
-		c.Text, rule, int(state.Config.Params.CleanPeriod.Seconds())))
+	return lsf.Refuse(name+": No matching job found", c.Text+" names no job. "+rule)
 }
 
 // Awaiting is a dependency expression that a command waits for.
@@ -88,11 +132,11 @@ type Awaiting struct {
 }
 
 // Await reads the expression, and finds the jobs that it names now unless an earlier attempt has.
-func Await(state *cluster.State, user, text string, known []*api.Parents) (*Awaiting, error) {
+func Await(state *cluster.State, past Past, user, text string, known []*api.Parents) (*Awaiting, error) {
 	if expression, err := depend.Parse(text); err == nil && len(known) == len(expression.Conditions) {
-		return &Awaiting{expression, known}, expression.Unsupported()
+		return &Awaiting{expression, known}, nil
 	}
-	expression, parents, err := resolveParents(state, user, text, nil)
+	expression, parents, err := resolveParents(state, past, user, text, nil)
 	return &Awaiting{expression, parents}, err
 }
 
@@ -112,4 +156,21 @@ func (a *Awaiting) Verdict(state *cluster.State) depend.Verdict {
 	d := newDependency(a.expression, a.Parents, cluster.Only(0)).judged(state)
 	d.pair(state, 0)
 	return d.Evaluate(d.verdicts)
+}
+
+// Links lists a job's dependence on each of its parents that is still known.
+func Links(state *cluster.State, job *cluster.Job) []*api.Link {
+	d := dependencyOf(job.Job, job.Array)
+	if d == nil {
+		return nil
+	}
+	var links []*api.Link
+	for at, parent := range d.links {
+		whole := d.Conditions[at.condition]
+		whole.Job.ElementWise = false
+		links = append(links, &api.Link{
+			Child: job.Id, Parent: uint64(parent), Condition: whole.Text, Holds: newProbe(state, parent, &whole).verdict.Holds,
+		})
+	}
+	return links
 }

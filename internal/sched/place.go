@@ -20,6 +20,9 @@ type part struct {
 // place spreads the job over hosts, which are in order of preference and have no static obstacle. It returns nil
 // if the job does not fit.
 func (f *fitter) place(hosts []*cluster.Host) []part {
+	if len(f.hostTasks) > 0 {
+		return f.placeAsListed(hosts)
+	}
 	if len(f.plan.Same) == 0 {
 		return f.placeWithLeader(hosts)
 	}
@@ -29,6 +32,24 @@ func (f *fitter) place(hosts []*cluster.Host) []part {
 		}
 	}
 	return nil
+}
+
+// placeAsListed honours -hostfile.
+func (f *fitter) placeAsListed(hosts []*cluster.Host) []part {
+	offered := make(map[*cluster.Host]bool, len(hosts))
+	for _, host := range hosts {
+		offered[host] = true
+	}
+	l := layout{fitter: f}
+	for _, listed := range f.hostTasks {
+		host, _ := f.values.State.HostNamed(listed.Host)
+		if !offered[host] || l.roomFor(host, 0) < int(listed.Tasks) {
+			return nil
+		}
+		delete(offered, host)
+		l.add(part{host, int(listed.Tasks)})
+	}
+	return l.parts
 }
 
 // alike groups hosts by their same[] values, the group with the best host first. Hosts whose values are not known
@@ -183,7 +204,7 @@ type layout struct {
 }
 
 func (l *layout) result() []part {
-	if l.tasks < l.minTasks {
+	if l.tasks < l.minTasks || len(l.parts) < l.nodes {
 		return nil
 	}
 	return l.parts
@@ -218,6 +239,14 @@ func (l *layout) grow(p *part, tasks int) {
 	l.tasks += tasks
 }
 
+// wholeHost is the tasks that -nnodes puts on a host with no slot limit.
+func (l *layout) wholeHost(host *cluster.Host) int {
+	if l.nodes > 0 && l.maxTasks > l.minTasks && host.MaxSlots == cluster.NoSlotLimit {
+		return int(max(host.Facts.GetCpus(), 1))
+	}
+	return cluster.NoSlotLimit
+}
+
 // stripe deals tasks to the hosts in rounds.
 func (l *layout) stripe(hosts []*cluster.Host) {
 	for _, host := range hosts {
@@ -229,7 +258,7 @@ func (l *layout) stripe(hosts []*cluster.Host) {
 	for dealt := true; dealt; {
 		dealt = false
 		for i := range l.parts {
-			if p := &l.parts[i]; l.tasks < l.maxTasks && p.tasks < most && l.roomFor(p.host, p.tasks) > 0 {
+			if p := &l.parts[i]; l.tasks < l.maxTasks && p.tasks < min(most, l.wholeHost(p.host)) && l.roomFor(p.host, p.tasks) > 0 {
 				l.grow(p, 1)
 				dealt = true
 			}

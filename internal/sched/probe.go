@@ -20,18 +20,23 @@ type probe struct {
 	askers    map[asker]struct{}
 
 	// For a question about some of the elements, their states as last counted.
-	counted cluster.SpanMap[api.JobState]
+	counted cluster.SpanMap[phase]
 	counts  cluster.Counts
 }
 
+type phase struct {
+	state api.JobState
+	post  api.PostExec
+}
+
 type asker struct {
-	job *waitingJob
+	job *lane
 	link
 }
 
 // question is equal for conditions that always have the same verdict on a parent.
 func question(c *depend.Condition) string {
-	return fmt.Sprint(c.Kind, c.Test, c.Job.ElementWise, c.Job.Indices)
+	return fmt.Sprint(c.Kind, c.Test, c.Job.ElementWise, c.Job.Indices, c.Status)
 }
 
 // newProbe judges the parent as it is now. One that has been forgotten can meet no condition.
@@ -39,7 +44,7 @@ func newProbe(state *cluster.State, parent lsf.JobID, c *depend.Condition) *prob
 	p := &probe{parent: parent, condition: c, verdict: depend.Verdict{Final: true}}
 	if job, found := state.Job(parent); found && !c.Job.ElementWise {
 		if p.spans = job.Array.Select(c.Job.Indices); len(c.Job.Indices) > 0 {
-			p.counted = cluster.NewSpanMap[api.JobState]()
+			p.counted = cluster.NewSpanMap[phase]()
 		}
 		p.update(state, job, job.Array.All())
 	}
@@ -54,7 +59,7 @@ func (p *probe) update(state *cluster.State, job *cluster.Job, changed cluster.S
 		p.counts = job.Counts
 	}
 	before := p.verdict
-	p.verdict = judge(p.condition, &p.counts, func() bool { return p.exitCodesPass(state) })
+	p.verdict = judge(p.condition, &p.counts, func() bool { return p.allPass(state) })
 	return p.verdict != before
 }
 
@@ -66,19 +71,20 @@ func (p *probe) recount(state *cluster.State, changed cluster.Span) {
 		}
 		span = cluster.Span{From: max(span.From, changed.From), To: min(span.To, changed.To)}
 		for part, was := range p.counted.Within(p.parent, span) {
-			p.counts[was] -= part.Len()
+			p.counts.Add(was.state, was.post, -part.Len())
 		}
 		for part, element := range state.Elements(p.parent, span) {
-			p.counts[element.State] += part.Len()
-			p.counted.Set(p.parent, part, element.State)
+			is := phase{element.State, element.Outcome.GetPostExec()}
+			p.counts.Add(is.state, is.post, part.Len())
+			p.counted.Set(p.parent, part, is)
 		}
 	}
 }
 
-func (p *probe) exitCodesPass(state *cluster.State) bool {
+func (p *probe) allPass(state *cluster.State) bool {
 	for _, span := range p.spans {
 		for _, element := range state.Elements(p.parent, span) {
-			if !exitCodePasses(p.condition, element) {
+			if !passes(p.condition, element) {
 				return false
 			}
 		}
@@ -87,7 +93,7 @@ func (p *probe) exitCodesPass(state *cluster.State) bool {
 }
 
 // watchParents gives a waiting job the present verdicts, and signs it up for later ones.
-func (s *Scheduler) watchParents(w *waitingJob) {
+func (s *Scheduler) watchParents(w *lane) {
 	for at, parent := range w.dependency.links {
 		c := &w.dependency.Conditions[at.condition]
 		if s.probes[parent] == nil {
@@ -103,7 +109,7 @@ func (s *Scheduler) watchParents(w *waitingJob) {
 	}
 }
 
-func (s *Scheduler) leaveParents(w *waitingJob) {
+func (s *Scheduler) leaveParents(w *lane) {
 	for at, parent := range w.dependency.links {
 		key, probes := question(&w.dependency.Conditions[at.condition]), s.probes[parent]
 		if delete(probes[key].askers, asker{w, at}); len(probes[key].askers) == 0 {
@@ -125,9 +131,9 @@ func (s *Scheduler) appendDependants(stale []cluster.ElementChange, change clust
 		}
 		for a := range p.askers {
 			if paired {
-				stale = append(stale, cluster.ElementChange{Job: a.job.id, Span: change.Span})
+				stale = append(stale, cluster.ElementChange{Job: lsf.JobID(a.job.terms.Id), Span: change.Span})
 			} else if a.job.dependency.note(a.link, p.verdict) {
-				stale = append(stale, cluster.ElementChange{Job: a.job.id, Span: a.job.dependency.all})
+				stale = append(stale, cluster.ElementChange{Job: lsf.JobID(a.job.terms.Id), Span: a.job.dependency.all})
 			}
 		}
 	}

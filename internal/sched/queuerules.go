@@ -3,12 +3,9 @@ package sched
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
-	"time"
 
 	"basalt/api"
-	"basalt/internal/cluster"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/resreq"
@@ -17,107 +14,71 @@ import (
 // maxTasks bounds -n, well above the largest machine.
 const maxTasks = 1 << 24
 
-// queueRules checks a job against a queue, and fills in the queue's defaults.
+// queueRules checks a job against a queue and its application profile, and fills in their defaults.
 type queueRules struct {
-	state *cluster.State
-	queue *config.Queue
-	job   *api.Job
+	applicant
+	queue   *config.Queue
+	profile *config.Application
 }
 
-func (q queueRules) access(user config.Person) error {
-	switch queue := q.queue; {
-	case queue.ClosedBecause != "":
+func (q queueRules) access() error {
+	queue, spec := q.queue, q.job.Spec
+	entering := queue.Name != q.old.GetQueue()
+	switch closure := q.state.Restriction(api.Restriction_QUEUE_CLOSED, queue.Name); {
+	case entering && queue.ClosedBecause != "":
 		return lsf.Refuse("Queue has been closed", fmt.Sprintf("Queue <%s> is closed: %s", queue.Name, queue.ClosedBecause))
-	case !queue.Users.Includes(user):
+	case entering && closure != nil:
+		return lsf.Refuse("Queue has been closed",
+			strings.TrimSpace(fmt.Sprintf("%s has closed queue <%s>. %s", closure.By.GetUser(), queue.Name, closure.By.GetComment())))
+	case entering && (!q.privileged || q.old == nil) && !queue.Users.Includes(q.owner()):
 		return lsf.Refuse("User cannot use the queue", fmt.Sprintf(
-			"Queue <%s> is for: %s. \"bqueues -u %s\" lists yours.", queue.Name, strings.Join(queue.Users.Words(), " "), user.Name))
-	case queue.Interactivity == config.InteractiveOnly:
+			"Queue <%s> is for: %s. \"bqueues -u %s\" lists yours.", queue.Name, strings.Join(queue.Users.Words(), " "), q.job.User))
+	case queue.Interactivity == config.InteractiveOnly && spec.Interaction == nil:
 		return lsf.Refuse("Queue only accepts interactive jobs")
-	case q.job.Spec.Exclusive && !queue.Exclusive:
-		return lsf.Refuse("Queue does not accept EXCLUSIVE jobs", fmt.Sprintf("Queue <%s> does not set EXCLUSIVE=Y.", queue.Name))
+	case queue.Interactivity == config.BatchOnly && spec.Interaction != nil:
+		return lsf.Refuse("Queue does not accept interactive jobs")
+	case (spec.Exclusive || spec.Nodes > 0) && !queue.Exclusive:
+		return lsf.Refuse("Queue does not accept EXCLUSIVE jobs",
+			fmt.Sprintf("-x and -nnodes take whole hosts, and queue <%s> does not set EXCLUSIVE=Y.", queue.Name))
 	}
 	return nil
 }
 
+// askedTasks is the range of -n, -hostfile or -nnodes, or else the default.
+func (q queueRules) askedTasks() (least, most int) {
+	spec := q.job.Spec
+	for _, listed := range spec.HostTasks {
+		least += int(listed.Tasks)
+	}
+	if spec.Nodes > 0 && spec.MinTasks == 0 {
+		return int(spec.Nodes), maxTasks
+	}
+	least = max(cmp.Or(least, int(spec.MinTasks), q.profile.Tasks.Default, q.queue.Tasks.Default), int(spec.Nodes))
+	return least, max(int(spec.MaxTasks), least)
+}
+
 func (q queueRules) tasks() error {
-	limit, spec := q.queue.Tasks, q.job.Spec
-	least := cmp.Or(int(spec.MinTasks), limit.Default)
-	most, ceiling := max(int(spec.MaxTasks), least), cmp.Or(limit.Max, maxTasks)
+	least, most := q.askedTasks()
 	what := "processors"
 	if q.state.Config.Params.HPCAllocation {
 		what = "tasks"
 	}
-	switch {
-	case least > ceiling:
-		return lsf.Refuse("Too many "+what+" requested",
-			fmt.Sprintf("The job asks for %d tasks, and queue <%s> allows %d at most.", least, q.queue.Name, ceiling))
-	case most < limit.Min:
-		return lsf.Refuse("Too few "+what+" requested",
-			fmt.Sprintf("The job asks for %d, and queue <%s> takes %d tasks at least.", most, q.queue.Name, limit.Min))
-	}
-	q.job.MinTasks, q.job.MaxTasks = uint32(max(least, limit.Min)), uint32(min(most, ceiling))
-	return nil
-}
-
-func overLimit(limit, queue, asked, allowed string) error {
-	return lsf.Refuse(limit+": Cannot exceed queue's hard limit(s)",
-		fmt.Sprintf("The job asks for %s, and queue <%s> allows %s at most.", asked, queue, allowed))
-}
-
-func (q queueRules) runLimit() error {
-	limits, spec := q.queue.RunLimit, q.job.Spec
-	limit := cmp.Or(limits.Default, limits.Max)
-	if seconds := spec.RunLimit.GetSeconds(); seconds > 0 {
-		limit = lsf.RunTime{
-			Duration: time.Duration(min(seconds, int64(lsf.MaxRunTime.Seconds()))) * time.Second,
-			HostSpec: spec.RunLimit.HostSpec,
+	for _, level := range [...]struct {
+		config.TaskLimit
+		kind, name string
+	}{{q.profile.Tasks, "application profile", q.profile.Name}, {q.queue.Tasks, "queue", q.queue.Name}} {
+		switch ceiling := cmp.Or(level.Max, maxTasks); {
+		case least > ceiling:
+			return lsf.Refuse("Too many "+what+" requested",
+				fmt.Sprintf("The job asks for %d tasks, and %s <%s> allows %d at most.", least, level.kind, level.name, ceiling))
+		case most < level.Min:
+			return lsf.Refuse("Too few "+what+" requested",
+				fmt.Sprintf("The job asks for %d, and %s <%s> takes %d tasks at least.", most, level.kind, level.name, level.Min))
+		default:
+			least, most = max(least, level.Min), min(most, ceiling)
 		}
 	}
-	for _, asked := range [...]string{spec.RunLimit.GetHostSpec(), spec.Estimate.GetHostSpec()} {
-		if _, known := q.speedOf(asked); asked != "" && !known {
-			return lsf.Refuse(asked+": Bad host specification", "After the / of a run time comes a host or a host model.")
-		}
-	}
-	factor, maxFactor := q.cpuFactor(limit.HostSpec), q.cpuFactor(limits.Max.HostSpec)
-	allowed := time.Duration(float64(limits.Max.Duration) * cmp.Or(maxFactor, 1) / cmp.Or(factor, 1)).Round(time.Second)
-	if allowed > 0 && limit.Duration > allowed {
-		return overLimit("RUNLIMIT", q.queue.Name, minutes(limit.Duration), minutes(allowed))
-	}
-	q.job.RunLimitSeconds, q.job.RunLimitCpuFactor = int64(limit.Duration.Seconds()), factor
-	return nil
-}
-
-func minutes(d time.Duration) string {
-	return fmt.Sprintf("%.10g minutes", math.Round(d.Minutes()*100)/100)
-}
-
-// cpuFactor is the speed of the host that a run time refers to, or zero for wall-clock time.
-func (q queueRules) cpuFactor(hostSpec string) float64 {
-	params := &q.state.Config.Params
-	if params.AbsoluteRunLimit {
-		return 0
-	}
-	factor, _ := q.speedOf(cmp.Or(hostSpec, q.queue.HostSpec, params.DefaultHostSpec, q.job.FromHost))
-	return cmp.Or(factor, 1)
-}
-
-func (q queueRules) speedOf(hostOrModel string) (factor float64, known bool) {
-	if host, found := q.state.HostNamed(hostOrModel); found {
-		return host.Profile.CPUFactor, true
-	}
-	return q.state.Config.CPUFactor(hostOrModel)
-}
-
-func (q queueRules) memoryLimit() error {
-	limits := q.queue.MemoryLimit
-	limit := cmp.Or(limits.Default, limits.Max)
-	if asked := q.job.Spec.MemoryLimit; asked.GetValue() > 0 {
-		limit = lsf.Size{Value: asked.Value, Unit: lsf.Bytes(max(asked.UnitBytes, 0))}.AsLimit(q.state.Config.Params.LimitUnit)
-	}
-	if limits.Max > 0 && limit > limits.Max {
-		return overLimit("MEMLIMIT", q.queue.Name, limit.String(), limits.Max.String())
-	}
-	q.job.MemoryLimitBytes = int64(limit)
+	q.job.MinTasks, q.job.MaxTasks = uint32(least), uint32(most)
 	return nil
 }
 
@@ -125,7 +86,7 @@ func (q queueRules) reservationCeiling() error {
 	if q.queue.Requirement == nil {
 		return nil
 	}
-	requirement, err := resreq.Parse(q.job.Spec.Requirements...)
+	requirement, err := requirementOf(q.state.Config, q.job)
 	if err != nil {
 		return err
 	}

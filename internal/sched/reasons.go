@@ -15,8 +15,8 @@ type Explainer struct {
 	now       cluster.Time
 	hostNames bool
 	classes   map[string]*explainedClass
-	// The dependency of the job last asked about, whose spans come one after another.
-	job        *cluster.Job
+	// The dependency of the terms last asked about, whose spans come one after another.
+	terms      *api.Job
 	dependency *dependency
 }
 
@@ -41,8 +41,8 @@ func NewExplainer(view *cluster.State, now cluster.Time, hostNames bool) *Explai
 }
 
 // Requirement is a job's requirement merged with its queue's, or "" if the configuration has left it meaningless.
-func (e *Explainer) Requirement(job *cluster.Job) string {
-	d, _, err := compile(e.state.Config, job.Job, nil)
+func (e *Explainer) Requirement(terms *api.Job) string {
+	d, _, err := compile(e.state, terms, nil)
 	if err != nil {
 		return ""
 	}
@@ -51,36 +51,43 @@ func (e *Explainer) Requirement(job *cluster.Job) string {
 
 func because(text string) []*api.Reason { return []*api.Reason{{Text: text}} }
 
-// Reasons yields the parts of a span of like elements, each with why it is pending or suspended.
-func (e *Explainer) Reasons(job *cluster.Job, span cluster.Span, element cluster.Element) iter.Seq2[cluster.Span, []*api.Reason] {
-	return func(yield func(cluster.Span, []*api.Reason) bool) {
+// Waiting is why some elements are pending or suspended.
+type Waiting struct {
+	Reasons []*api.Reason
+	// Eligible says that they lack only resources.
+	Eligible bool
+}
+
+// Reasons yields the parts of a span of like elements, each with why it waits.
+func (e *Explainer) Reasons(job *cluster.Job, span cluster.Span, element cluster.Element) iter.Seq2[cluster.Span, Waiting] {
+	return func(yield func(cluster.Span, Waiting) bool) {
 		if element.State != api.JobState_PEND {
-			yield(span, suspension(element))
+			yield(span, Waiting{Reasons: suspension(element)})
 			return
 		}
-		for part, verdict := range e.dependencyOf(job).over(e.state, span, element) {
-			reasons := because("Job dependency condition not satisfied")
+		if e.terms != element.Terms {
+			e.terms, e.dependency = element.Terms, dependencyOf(element.Terms, job.Array).judged(e.state)
+		}
+		for part, verdict := range e.dependency.over(e.state, span, element) {
+			why := Waiting{Reasons: because("Job dependency condition not satisfied")}
 			if verdict.Holds {
-				reasons = e.pending(job)
+				why = e.pending(job, element)
 			} else if verdict.Final {
-				reasons = because("Dependency condition invalid or never satisfied")
+				why.Reasons = because("Dependency condition invalid or never satisfied")
 			}
-			if !yield(part, reasons) {
+			if !yield(part, why) {
 				return
 			}
 		}
 	}
 }
 
-func (e *Explainer) dependencyOf(job *cluster.Job) *dependency {
-	if e.job != job {
-		e.job, e.dependency = job, dependencyOf(job).judged(e.state)
-	}
-	return e.dependency
-}
-
 func suspension(element cluster.Element) []*api.Reason {
 	switch held := element.State == api.JobState_PSUSP; {
+	case held && element.Marks.GetSuspendedBy() == nil && element.Marks.GetPreExecFailures() > 0:
+		return because(preExecFailed + ", and the job has reached its retry limit")
+	case held && element.Marks.GetSuspendedBy() == nil && element.Marks.GetAutomaticRequeues() > 0:
+		return because("The job has reached its requeue limit")
 	case held && element.ByAdministrator:
 		return because("Job was suspended by LSF admin or root while pending")
 	case held:
@@ -93,20 +100,31 @@ func suspension(element cluster.Element) []*api.Reason {
 	return because("The job was suspended by user")
 }
 
-func (e *Explainer) pending(job *cluster.Job) []*api.Reason {
-	if cluster.Time(job.Spec.BeginTime) > e.now {
-		return because("Job has a specified start time")
+func (e *Explainer) pending(job *cluster.Job, element cluster.Element) Waiting {
+	var text string
+	switch d, need, err := compile(e.state, element.Terms, job.AvoidedHosts); {
+	case cluster.Time(element.Terms.Spec.BeginTime) > e.now:
+		text = "Job has a specified start time"
+	case cluster.Time(element.Marks.GetRetryTime()) > e.now:
+		text = preExecFailed
+	case atArrayLimit(job):
+		text = "The job array has reached its job slot limit"
+	case err != nil:
+		text = "Job's request is not valid in the current configuration (" + err.Error() + ")"
+	case d.queue.ClosedBecause != "":
+		text = "The queue is inactivated by the administrator (" + d.queue.ClosedBecause + ")"
+	case inactive(e.state, d.queue):
+		text = "The queue is inactivated by the administrator"
+	case e.state.GroupIsFull(d.group):
+		text = "The specified job group has reached its job limit"
+	default:
+		return Waiting{e.lacking(d, need), true}
 	}
-	if atArrayLimit(job) {
-		return because("The job array has reached its job slot limit")
-	}
-	d, need, err := compile(e.state.Config, job.Job, job.AvoidedHosts)
-	if err != nil {
-		return because("Job's request is not valid in the current configuration (" + err.Error() + ")")
-	}
-	if d.queue.ClosedBecause != "" {
-		return because("The queue is inactivated by the administrator (" + d.queue.ClosedBecause + ")")
-	}
+	return Waiting{Reasons: because(text)}
+}
+
+// lacking says what resources a job waits for.
+func (e *Explainer) lacking(d *demand, need memoryNeed) []*api.Reason {
 	class := e.class(d)
 	if d.memoryIsPerHost() {
 		need = memoryNeed{class.roundUp(need.floor), class.roundUp(need.reserve)}
@@ -144,14 +162,14 @@ func (e *Explainer) placement(f *fitter) []*api.Reason {
 		case shortOfPool:
 			overall, _ = withReason(overall, why.sentence())
 		default:
-			byHost = e.withHost(byHost, why.sentence(), host)
+			byHost = e.withHost(byHost, why.sentence(), host, why.kind >= unavailable || f.staticObstacle(host) == noObstacle)
 		}
 	}
 	if f.place(open) != nil {
 		return because("New job is waiting for scheduling")
 	}
 	for _, host := range open {
-		byHost = e.withHost(byHost, f.shortfall(host, slots), host)
+		byHost = e.withHost(byHost, f.shortfall(host, slots), host, true)
 	}
 	if text := f.poolShortfall(open); text != "" {
 		return append(because(text), slices.DeleteFunc(byHost, isShortfall)...)
@@ -175,9 +193,10 @@ func (f *fitter) judge(host *cluster.Host) (int, obstacle) {
 }
 
 const (
-	tooFewSlots = "Not enough job slot(s)"
-	tooSmall    = "Not enough processors to meet the job's spanning requirement"
-	tooFewAlike = "Not enough hosts to meet the job's spanning requirement"
+	preExecFailed = "The job's pre-exec command exited with non-zero status"
+	tooFewSlots   = "Not enough job slot(s)"
+	tooSmall      = "Not enough processors to meet the job's spanning requirement"
+	tooFewAlike   = "Not enough hosts to meet the job's spanning requirement"
 )
 
 func isShortfall(reason *api.Reason) bool {
@@ -224,9 +243,9 @@ func withReason(reasons []*api.Reason, text string) ([]*api.Reason, *api.Reason)
 	return append(reasons, reason), reason
 }
 
-func (e *Explainer) withHost(reasons []*api.Reason, text string, host *cluster.Host) []*api.Reason {
+func (e *Explainer) withHost(reasons []*api.Reason, text string, host *cluster.Host, candidate bool) []*api.Reason {
 	reasons, reason := withReason(reasons, text)
-	reason.HostCount++
+	reason.HostCount, reason.Candidates = reason.HostCount+1, reason.Candidates || candidate
 	if e.hostNames {
 		reason.Hosts = append(reason.Hosts, host.Name)
 	}
@@ -243,7 +262,7 @@ func (o obstacle) sentence() string {
 	return [...]string{
 		notInQueue:       "Not usable to the queue",
 		notRequested:     "Not specified in job submission",
-		lacksDirectory:   "Unable to access the job's working directory",
+		lacksDirectory:   "The job has failed on the host, or cannot enter its working directory there",
 		failsJobTerm:     "Job's resource requirements not satisfied",
 		failsQueueTerm:   "Queue's resource requirements not satisfied",
 		notLocalType:     "Not the same type as the submission host",

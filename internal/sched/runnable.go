@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/resreq"
@@ -20,8 +21,8 @@ func (a *Admission) Requirement() string { return a.fitter.plan.Text }
 func (a *Admission) AbleHosts() int { return len(slices.Collect(a.fitter.able)) }
 
 // CouldRunWithout reports whether a job could ever run if it avoided one more host.
-func CouldRunWithout(state *cluster.State, job *cluster.Job, host string) bool {
-	d, need, err := compile(state.Config, job.Job, append(slices.Clip(job.AvoidedHosts), host))
+func CouldRunWithout(state *cluster.State, job *cluster.Job, terms *api.Job, host string) bool {
+	d, need, err := compile(state, terms, append(slices.Clip(job.AvoidedHosts), host))
 	return err == nil && newFitter(state, d, need, cluster.Ever).fitsSomewhere()
 }
 
@@ -147,11 +148,18 @@ func (f *fitter) tooFewHosts(able []*cluster.Host) string {
 	}
 	// The largest job of this shape that would fit, if fitting one means fitting all smaller ones.
 	shape := *f.demand
+	shape.nodes, shape.hostTasks = 0, nil
 	largest := sort.Search(f.minTasks-1, func(n int) bool {
 		shape.minTasks, shape.maxTasks = n+1, n+1
 		return newFitter(f.values.State, &shape, f.need, cluster.Ever).place(able) == nil
 	})
 	asks := counted(f.minTasks, "task")
+	if f.nodes > 0 {
+		asks += " on " + counted(f.nodes, "whole host")
+	}
+	if len(f.hostTasks) > 0 {
+		asks += " as its host file lists them"
+	}
 	if sections := f.sectionsThatShape(); len(sections) > 0 {
 		asks += " with " + strings.Join(sections, " ")
 	}

@@ -20,29 +20,22 @@ type Scheduler struct {
 	state *cluster.State
 	now   cluster.Time
 
-	waiting    map[lsf.JobID]*waitingJob
-	ready      cluster.SpanMap[struct{}]       // pending elements whose dependency is met
-	probes     map[lsf.JobID]map[string]*probe // by parent, then by question
-	orphans    []cluster.ElementChange
-	beginnings *btree.BTreeG[beginning]
+	lanes    map[lsf.JobID][]*lane
+	lastLane lsf.JobID
+	ready    cluster.SpanMap[struct{}]       // by lane: the elements that wait only for resources
+	probes   map[lsf.JobID]map[string]*probe // by parent, then by question
+	hopeless []hopeless
+	alarms   *btree.BTreeG[alarm]
 
-	classes     map[string]*class
-	active      *btree.BTreeG[*class] // those with a job to try
-	hostSets    map[string]*hostSet
-	blockedSets []*hostSet
+	classes      map[string]*class
+	active       *btree.BTreeG[*class] // those with a job to try
+	hostSets     map[string]*hostSet
+	blockedSets  []*hostSet
+	groupBlocked map[*class]struct{} // those whose job group is full
 
 	open, freed *bitset.BitSet // hosts with a free slot, and those that just gained something
 	ranking     ranking
 	ranked      *class // whose ranking it is, while only that class's starts have changed hosts
-}
-
-type beginning struct {
-	time cluster.Time
-	job  lsf.JobID
-}
-
-func (a beginning) before(b beginning) bool {
-	return a.time < b.time || a.time == b.time && a.job < b.job
 }
 
 // New returns a scheduler for a state that has a configuration.
@@ -55,17 +48,18 @@ func New(state *cluster.State, now cluster.Time) *Scheduler {
 func (s *Scheduler) rebuild() {
 	hosts := uint(len(s.state.Config.Hosts))
 	*s = Scheduler{
-		state:      s.state,
-		now:        s.now,
-		waiting:    make(map[lsf.JobID]*waitingJob),
-		ready:      cluster.NewSpanMap[struct{}](),
-		probes:     make(map[lsf.JobID]map[string]*probe),
-		beginnings: btree.NewBTreeGOptions(beginning.before, btree.Options{NoLocks: true}),
-		classes:    make(map[string]*class),
-		active:     btree.NewBTreeGOptions((*class).before, btree.Options{NoLocks: true}),
-		hostSets:   make(map[string]*hostSet),
-		open:       bitset.New(hosts),
-		freed:      bitset.New(hosts),
+		state:        s.state,
+		now:          s.now,
+		lanes:        make(map[lsf.JobID][]*lane),
+		groupBlocked: make(map[*class]struct{}),
+		ready:        cluster.NewSpanMap[struct{}](),
+		probes:       make(map[lsf.JobID]map[string]*probe),
+		alarms:       btree.NewBTreeGOptions(alarm.before, btree.Options{NoLocks: true}),
+		classes:      make(map[string]*class),
+		active:       btree.NewBTreeGOptions((*class).before, btree.Options{NoLocks: true}),
+		hostSets:     make(map[string]*hostSet),
+		open:         bitset.New(hosts),
+		freed:        bitset.New(hosts),
 	}
 	for host := range s.state.Hosts() {
 		s.noteOpen(host)
@@ -96,21 +90,21 @@ func (s *Scheduler) Run(journal Journal, now cluster.Time) (more bool) {
 		s.follow(journal.Changes())
 		c, hasClass := s.active.Min()
 		switch {
-		case len(s.orphans) == 0 && (!hasClass || s.open.None()):
+		case len(s.hopeless) == 0 && (!hasClass || s.open.None()):
 			return false
 		case journal.Full():
 			return true
-		case len(s.orphans) > 0:
-			s.killOrphan(journal)
+		case len(s.hopeless) > 0:
+			s.endHopeless(journal)
 		default:
 			s.try(c, journal)
 		}
 	}
 }
 
-// NextBeginning is the earliest -b time still to come, or zero.
-func (s *Scheduler) NextBeginning() cluster.Time {
-	next, _ := s.beginnings.Min()
+// NextAlarm is when time alone next changes something, or zero.
+func (s *Scheduler) NextAlarm() cluster.Time {
+	next, _ := s.alarms.Min()
 	return next.time
 }
 
@@ -124,15 +118,18 @@ func (s *Scheduler) follow(changes cluster.Changes) {
 	}
 	s.followHosts(changes)
 	s.followElements(changes.Elements)
-	for next := s.NextBeginning(); next != 0 && next <= s.now; next = s.NextBeginning() {
-		begun, _ := s.beginnings.PopMin()
-		job, _ := s.state.Job(begun.job)
-		s.reconsider(s.waiting[begun.job], job)
+	if changes.GroupFreed {
+		s.wakeGroups()
 	}
 }
 
 // try starts the next element of the class's next job, or finds how much of the class is blocked.
 func (s *Scheduler) try(c *class, journal Journal) {
+	if c.group != "" && s.state.GroupIsFull(c.group) {
+		s.groupBlocked[c], c.ceiling = struct{}{}, 0
+		s.advance(c)
+		return
+	}
 	w := c.next
 	f := newFitter(s.state, c.demand, w.need, cluster.Now)
 	if s.ranked != c {
@@ -146,8 +143,8 @@ func (s *Scheduler) try(c *class, journal Journal) {
 		s.block(c, f.ceiling(s.ranking.hosts))
 		return
 	}
-	job, _ := s.state.Job(w.id)
-	ready, _, _ := s.ready.First(w.id, job.Array.All())
+	job, _ := s.state.Job(lsf.JobID(w.terms.Id))
+	ready, _, _ := s.ready.First(w.serial, job.Array.All())
 	run := &api.Run{
 		Id: uint64(s.state.NextRunID()), StartTime: int64(s.now),
 		Shares: f.shares(parts), EffectiveRequirement: w.requirement,
@@ -175,13 +172,13 @@ func (f *fitter) ceiling(hosts []*cluster.Host) cluster.Amount {
 	return min(ceiling, most+1)
 }
 
-func (s *Scheduler) killOrphan(journal Journal) {
-	orphan := s.orphans[0]
-	s.orphans = s.orphans[1:]
+func (s *Scheduler) endHopeless(journal Journal) {
+	next := s.hopeless[0]
+	s.hopeless = s.hopeless[1:]
 	journal.Record(&api.Event{Kind: &api.Event_Moved{Moved: &api.Moved{
-		Elements: orphan.Span.Of(orphan.Job),
+		Elements: cluster.Of(next.Job, next.Span),
 		From:     []api.JobState{api.JobState_PEND, api.JobState_PSUSP},
 		To:       api.JobState_EXIT,
-		Outcome:  &api.Outcome{FinishTime: int64(s.now), Reason: api.TermReason_TERM_ORPHAN_SYSTEM},
+		Outcome:  &api.Outcome{FinishTime: int64(s.now), Reason: next.reason},
 	}}})
 }

@@ -130,7 +130,7 @@ func (w *world) startIfAble(job *cluster.Job) bool {
 	if !ready || atArrayLimit(job) || cluster.Time(job.Spec.BeginTime) > w.now {
 		return false
 	}
-	d, need, _ := compile(w.state.Config, job.Job, nil)
+	d, need, _ := compile(w.state, job.Job, nil)
 	f := newFitter(w.state, d, need, cluster.Now)
 	var r ranking
 	r.rank(f, slices.Collect(f.able))
@@ -145,7 +145,7 @@ func (w *world) startIfAble(job *cluster.Job) bool {
 func (w *world) firstReady(job *cluster.Job) (cluster.Position, bool) {
 	for p := range job.Array.All().To {
 		if element, _ := w.state.ElementAt(job.ID(), p); element.State == api.JobState_PEND {
-			for _, verdict := range dependencyOf(job).judged(w.state).over(w.state, cluster.Only(p), element) {
+			for _, verdict := range dependencyOf(job.Job, job.Array).judged(w.state).over(w.state, cluster.Only(p), element) {
 				if verdict.Holds {
 					return p, true
 				}
@@ -192,8 +192,8 @@ func (w *world) checkReasons() {
 	explainer := NewExplainer(w.state, w.now, false)
 	for job := range w.state.Jobs() {
 		for span, element := range w.state.Elements(job.ID(), job.Array.All()) {
-			for _, reasons := range explainer.Reasons(job, span, element) {
-				if element.State.Waiting() && (len(reasons) == 0 || reasons[0].Text == "" || strings.HasPrefix(reasons[0].Text, "New job")) {
+			for _, why := range explainer.Reasons(job, span, element) {
+				if reasons := why.Reasons; element.State.Waiting() && (len(reasons) == 0 || reasons[0].Text == "" || strings.HasPrefix(reasons[0].Text, "New job")) {
 					w.t.Fatalf("job %d waits for no reason", job.Id)
 				}
 			}
@@ -218,7 +218,7 @@ func digest(state *cluster.State) string {
 		text = fmt.Append(text, id, ended)
 	}
 	for job := range state.Jobs() {
-		text = fmt.Append(text, job.Counts, job.Environment(), state.QueueCounts(job.Queue))
+		text = fmt.Append(text, job.Counts, job.Environment(), state.Totals(cluster.Account{Kind: cluster.ByQueue, Name: job.Queue}))
 	}
 	return string(fmt.Append(text, state.RunCount(), state.NextJobID(), state.NextRunID()))
 }

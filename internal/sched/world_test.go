@@ -147,7 +147,7 @@ func (w *world) end(id lsf.JobID, position cluster.Position, state api.JobState,
 
 func (w *world) move(id lsf.JobID, span cluster.Span, from, to api.JobState) {
 	w.Record(&api.Event{Kind: &api.Event_Moved{Moved: &api.Moved{
-		Elements: span.Of(id), From: []api.JobState{from}, To: to, Outcome: &api.Outcome{FinishTime: int64(w.now)},
+		Elements: cluster.Of(id, span), From: []api.JobState{from}, To: to, Outcome: &api.Outcome{FinishTime: int64(w.now)},
 	}}})
 }
 
@@ -165,8 +165,8 @@ func (w *world) describe(id lsf.JobID) string {
 		return strings.Join(element.Run.TaskHosts(true), " ")
 	}
 	words := []string{element.State.String()}
-	for _, reasons := range NewExplainer(w.state, w.now, true).Reasons(w.job(id), cluster.Only(0), element) {
-		for _, reason := range reasons {
+	for _, why := range NewExplainer(w.state, w.now, true).Reasons(w.job(id), cluster.Only(0), element) {
+		for _, reason := range why.Reasons {
 			words = append(words, strings.TrimSpace(reason.Text+" "+strings.Join(reason.Hosts, ",")))
 		}
 	}

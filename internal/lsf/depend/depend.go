@@ -17,6 +17,8 @@ type Condition struct {
 	Kind Kind
 	Job  Target
 	Test *Test // of the exit code or the count; nil if there is none, or for '*'
+	// Status is what external() looks for.
+	Status string
 }
 
 // Kind is what a condition asks.

@@ -119,7 +119,7 @@ func (p *parser) call(start int, keyword string) Condition {
 		c.Test = p.test()
 	case c.Kind == External:
 		p.expect(",")
-		p.name("a status text")
+		c.Status = p.name("a status text")
 	}
 	p.expect(")")
 	return c

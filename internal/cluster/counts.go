@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"iter"
+	"slices"
+
+	"basalt/api"
+)
+
+// Counts is a number for each state, and then two for finished elements whose post-exec is running or has failed.
+type Counts [postFailed + 1]int
+
+const (
+	postRunning = api.JobState_EXIT + 1 + iota
+	postFailed
+)
+
+// Add counts elements.
+func (c *Counts) Add(state api.JobState, post api.PostExec, n int) {
+	c[state] += n
+	switch post {
+	case api.PostExec_POST_RUNNING:
+		c[postRunning] += n
+	case api.PostExec_POST_ERR:
+		c[postFailed] += n
+	}
+}
+
+// Waiting counts PEND and PSUSP.
+func (c *Counts) Waiting() int { return c[api.JobState_PEND] + c[api.JobState_PSUSP] }
+
+// Started counts the states that have processes.
+func (c *Counts) Started() int {
+	return c[api.JobState_RUN] + c[api.JobState_USUSP] + c[api.JobState_SSUSP]
+}
+
+// Finished counts DONE and EXIT.
+func (c *Counts) Finished() int { return c[api.JobState_DONE] + c[api.JobState_EXIT] }
+
+// PostRunning counts the finished whose post-exec has yet to end.
+func (c *Counts) PostRunning() int { return c[postRunning] }
+
+// PostFailed counts the finished whose post-exec has failed.
+func (c *Counts) PostFailed() int { return c[postFailed] }
+
+// Any reports whether any of the states has a count.
+func (c *Counts) Any(states []api.JobState) bool {
+	return slices.ContainsFunc(states, func(state api.JobState) bool {
+		return state > api.JobState_NO_STATE && state <= api.JobState_EXIT && c[state] > 0
+	})
+}
+
+// Total counts all states.
+func (c *Counts) Total() int { return c.Waiting() + c.Started() + c.Finished() }
+
+// Account is something that jobs are counted under.
+type Account struct {
+	Kind AccountKind
+	Name string
+}
+
+// AccountKind is what an Account's name names.
+type AccountKind uint8
+
+// A job group's account includes the groups below it.
+const (
+	ByQueue AccountKind = iota
+	ByUser
+	ByApplication
+	ByJobGroup
+)
+
+// Totals is the work in an account. A waiting element counts its least tasks, and a finished one none.
+type Totals struct{ Jobs, Tasks, Slots Counts }
+
+type accountRecord struct {
+	Account
+	totals     Totals
+	generation generation
+}
+
+func (a *accountRecord) less(b *accountRecord) bool {
+	return a.Kind < b.Kind || a.Kind == b.Kind && a.Name < b.Name
+}
+
+// Totals returns the work in an account.
+func (s *State) Totals(account Account) Totals {
+	if record, found := s.accounts.Get(&accountRecord{Account: account}); found {
+		return record.totals
+	}
+	return Totals{}
+}
+
+// Accounts yields, by name, those of a kind that have a job.
+func (s *State) Accounts(kind AccountKind) iter.Seq2[string, Totals] {
+	return func(yield func(string, Totals) bool) {
+		s.accounts.Ascend(&accountRecord{Account: Account{Kind: kind}}, func(record *accountRecord) bool {
+			return record.Kind == kind && yield(record.Name, record.totals)
+		})
+	}
+}
+
+// count adds n like elements, or with a negative n takes them off, wherever they are counted.
+func (s *State) count(job *Job, element Element, n int) {
+	if element.State == api.JobState_NO_STATE {
+		return
+	}
+	job.Counts.Add(element.State, element.Outcome.GetPostExec(), n)
+	terms := element.Terms
+	s.charge(Account{ByQueue, terms.Queue}, element, n)
+	s.charge(Account{ByUser, terms.User}, element, n)
+	if terms.Application != "" {
+		s.charge(Account{ByApplication, terms.Application}, element, n)
+	}
+	for group := range GroupAndAbove(terms.JobGroup) {
+		s.charge(Account{ByJobGroup, group}, element, n)
+		s.changes.GroupFreed = s.changes.GroupFreed || n < 0 && element.State.Started()
+	}
+}
+
+func (s *State) charge(account Account, element Element, n int) {
+	key := &accountRecord{Account: account}
+	record, found := s.accounts.Get(key)
+	if !found || record.generation != s.generation {
+		if found {
+			key.totals = record.totals
+		}
+		record, key.generation = key, s.generation
+		s.accounts.Set(record)
+	}
+	totals, state := &record.totals, element.State
+	totals.Jobs[state] += n
+	if state.Waiting() {
+		totals.Tasks[state] += n * int(element.Terms.MinTasks)
+		totals.Slots[state] += n * int(element.Terms.MinTasks)
+	} else if state.Started() {
+		for _, share := range element.Run.Shares {
+			totals.Tasks[state] += n * int(share.Tasks)
+			totals.Slots[state] += n * int(share.Slots)
+		}
+	}
+	if totals.Jobs.Total() == 0 {
+		s.accounts.Delete(record)
+	}
+}

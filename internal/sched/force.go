@@ -1,0 +1,27 @@
+package sched
+
+import (
+	"basalt/api"
+	"basalt/internal/cluster"
+)
+
+// Force deals a job's tasks evenly to the given hosts, whatever they have left. It is brun.
+func Force(state *cluster.State, terms *api.Job, hosts []*cluster.Host, now cluster.Time) (*api.Run, error) {
+	d, need, err := compile(state, terms, nil)
+	if err != nil {
+		return nil, err
+	}
+	var parts []part
+	places := make(map[*cluster.Host]int)
+	for task := range d.minTasks {
+		host := hosts[task%len(hosts)]
+		if _, listed := places[host]; !listed {
+			places[host], parts = len(parts), append(parts, part{host: host})
+		}
+		parts[places[host]].tasks++
+	}
+	return &api.Run{
+		Id: uint64(state.NextRunID()), StartTime: int64(now), EffectiveRequirement: d.plan.Text,
+		Shares: newFitter(state, d, need, cluster.Now).shares(parts),
+	}, nil
+}

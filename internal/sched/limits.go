@@ -1,0 +1,132 @@
+package sched
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"basalt/api"
+	"basalt/internal/lsf"
+	"basalt/internal/lsf/config"
+)
+
+// limiter settles a job's limits one by one, and keeps the first refusal.
+type limiter struct {
+	queueRules
+	err error
+}
+
+// limits gives the job each limit that it asks for, else its profile's, else its queue's default, else the queue's maximum.
+func (q queueRules) limits() error {
+	l, spec, profile, queue := &limiter{queueRules: q}, q.job.Spec, q.profile, q.queue
+	l.checkHostSpec(spec.Estimate)
+	q.job.RunLimitSeconds, q.job.RunLimitCpuFactor = l.time("RUNLIMIT", spec.RunLimit, profile.RunLimit, queue.RunLimit, q.state.Config.Params.AbsoluteRunLimit)
+	q.job.MemoryLimitBytes = l.size("MEMLIMIT", spec.MemoryLimit, profile.MemoryLimit, queue.MemoryLimit)
+	limits := &api.Limits{
+		SwapBytes:  l.size("SWAPLIMIT", spec.SwapLimit, profile.SwapLimit, queue.SwapLimit),
+		StackBytes: l.size("STACKLIMIT", spec.StackLimit, profile.StackLimit, queue.StackLimit),
+		DataBytes:  l.size("DATALIMIT", spec.DataLimit, profile.DataLimit, queue.DataLimit),
+		FileBytes:  l.size("FILELIMIT", spec.FileLimit, profile.FileLimit, queue.FileLimit),
+		Processes:  uint32(settleLimit(l, "PROCESSLIMIT", int(spec.ProcessLimit), profile.ProcessLimit, queue.ProcessLimit, strconv.Itoa)),
+		Threads:    uint32(settleLimit(l, "THREADLIMIT", int(spec.ThreadLimit), profile.ThreadLimit, queue.ThreadLimit, strconv.Itoa)),
+		CoreBytes:  l.core(),
+	}
+	limits.CpuSeconds, limits.CpuFactor = l.time("CPULIMIT", spec.CpuLimit, profile.CPULimit, queue.CPULimit, false)
+	if q.job.Limits = limits; limits.SizeVT() == 0 {
+		q.job.Limits = nil
+	}
+	return l.err
+}
+
+func settleLimit[T ~int | ~int64](l *limiter, name string, asked T, profile, queue config.Range[T], show func(T) string) T {
+	limit := cmp.Or(max(asked, 0), profile.Max, queue.Default, queue.Max)
+	if profile.Max > 0 && limit > profile.Max {
+		l.refuse(name, "application profile", l.profile.Name, show(limit), show(profile.Max))
+	}
+	if queue.Max > 0 && limit > queue.Max {
+		l.refuse(name, "queue", l.queue.Name, show(limit), show(queue.Max))
+	}
+	return limit
+}
+
+func (l *limiter) refuse(limit, kind, name, asked, allowed string) {
+	l.err = cmp.Or[error](l.err, lsf.Refuse(limit+": Cannot exceed "+kind+"'s hard limit(s)",
+		fmt.Sprintf("The job asks for %s, and %s <%s> allows %s at most.", asked, kind, name, allowed)))
+}
+
+func (l *limiter) bytes(asked *api.Size) lsf.Bytes {
+	size := lsf.Size{Value: max(asked.GetValue(), 0), Unit: lsf.Bytes(max(asked.GetUnitBytes(), 0))}
+	if asked == l.job.Spec.DataLimit || asked == l.job.Spec.FileLimit {
+		return size.AsLimit(lsf.KB)
+	}
+	return size.AsLimit(l.state.Config.Params.LimitUnit)
+}
+
+func (l *limiter) size(name string, asked *api.Size, profile, queue config.Range[lsf.Bytes]) int64 {
+	return int64(settleLimit(l, name, l.bytes(asked), profile, queue, lsf.Bytes.String))
+}
+
+// core differs in that zero is a limit.
+func (l *limiter) core() *int64 {
+	limit := cmp.Or(l.profile.CoreLimit, l.queue.CoreLimit)
+	if asked := l.job.Spec.CoreLimit; asked != nil {
+		if limit != nil && l.bytes(asked) > *limit {
+			l.refuse("CORELIMIT", "queue", l.queue.Name, l.bytes(asked).String(), limit.String())
+		}
+		limit = new(l.bytes(asked))
+	}
+	if limit == nil {
+		return nil
+	}
+	return new(int64(*limit))
+}
+
+// time returns a limit in seconds of the CPU factor returned, which is zero for wall-clock time.
+func (l *limiter) time(name string, asked *api.RunTime, profile, queue config.Range[lsf.RunTime], wallClock bool) (seconds int64, factor float64) {
+	l.checkHostSpec(asked)
+	own := lsf.RunTime{Duration: time.Duration(min(asked.GetSeconds(), int64(lsf.MaxRunTime.Seconds()))) * time.Second}
+	if own.Duration > 0 {
+		own.HostSpec = asked.HostSpec
+	}
+	chosen := cmp.Or(own, profile.Max, queue.Default, queue.Max)
+	if chosen.Duration <= 0 {
+		return 0, 0
+	}
+	if !wallClock {
+		factor = l.cpuFactor(chosen.HostSpec)
+	}
+	alike := func(t lsf.RunTime) config.Range[time.Duration] {
+		if factor > 0 {
+			t.Duration = time.Duration(float64(t.Duration) * l.cpuFactor(t.HostSpec) / factor).Round(time.Second)
+		}
+		return config.Range[time.Duration]{Max: t.Duration}
+	}
+	return int64(settleLimit(l, name, chosen.Duration, alike(profile.Max), alike(queue.Max), minutes).Seconds()), factor
+}
+
+func minutes(d time.Duration) string {
+	return fmt.Sprintf("%.10g minutes", math.Round(d.Minutes()*100)/100)
+}
+
+func (l *limiter) checkHostSpec(asked *api.RunTime) {
+	if name := asked.GetHostSpec(); name != "" {
+		if _, known := l.speedOf(name); !known {
+			l.err = cmp.Or[error](l.err, lsf.Refuse(name+": Bad host specification", "After the / of a time comes a host or a host model."))
+		}
+	}
+}
+
+// cpuFactor is the speed of the host that a time refers to.
+func (l *limiter) cpuFactor(hostSpec string) float64 {
+	factor, _ := l.speedOf(cmp.Or(hostSpec, l.queue.HostSpec, l.state.Config.Params.DefaultHostSpec, l.job.FromHost))
+	return cmp.Or(factor, 1)
+}
+
+func (l *limiter) speedOf(hostOrModel string) (factor float64, known bool) {
+	if host, found := l.state.HostNamed(hostOrModel); found {
+		return host.Profile.CPUFactor, true
+	}
+	return l.state.Config.CPUFactor(hostOrModel)
+}
