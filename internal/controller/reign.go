@@ -73,7 +73,7 @@ func (c *Controller) lead(ctx context.Context) error {
 func (r *reign) begin() error {
 	t := r.newTurn()
 	if r.state.Config == nil {
-		files, err := r.ReadConfig()
+		files, err := r.readConfig()
 		if err != nil {
 			return fatalError{err}
 		}

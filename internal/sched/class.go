@@ -85,6 +85,10 @@ func (s *Scheduler) enlist(w *lane, job *cluster.Job) {
 	if w.requirement == c.plan.Text {
 		w.requirement = c.plan.Text // one copy for the class
 	}
+	if c.line != nil && need.rank() < c.line.least {
+		// A host may have been freed that had room for this job, but not for the smallest until now.
+		c.ceiling = noCeiling
+	}
 	c.line = c.line.with(w)
 	s.advance(c)
 }

@@ -28,6 +28,9 @@ func TestPlacementAndReasons(t *testing.T) {
 		{"blocks", nil, tasks(12, "span[block=3]"), "3*b4 3*c4 6*d8"},
 		{"a last block may be short", nil, tasks(7, "span[block=3]", "d8"), "7*d8"},
 		{"licences for each host go to the largest", nil, tasks(16, "rusage[lic=1/host]"), "8*d8 4*b4 4*c4"},
+		{"whole hosts by number", []*api.JobSpec{tasks(1, "", "b4")}, &api.JobSpec{Nodes: 2}, "2*a2 4*c4"},
+		{"tasks over whole hosts", nil, &api.JobSpec{Nodes: 2, MinTasks: 3}, "2*a2 b4"},
+		{"a host file", nil, &api.JobSpec{HostTasks: []*api.HostTasks{{Host: "d8", Tasks: 3}, {Host: "a2", Tasks: 1}}}, "3*d8 a2"},
 		{"stripes", nil, tasks(10, "span[stripe]"), "2*a2 3*b4 3*c4 2*d8"},
 		{"same", nil, tasks(7, "same[model]"), "4*c4 3*d8"},
 		{"order", nil, tasks(1, "order[mem]"), "d8"},
@@ -93,6 +96,18 @@ func TestOnlyStaticFactsMakeAJobUnrunnable(t *testing.T) {
 	id := w.submit(tasks(8, "select[mem>7000 && ut<0.5 && slots>=8] rusage[lic=3]", "d8"))
 	if got, want := w.describe(id), "Load information unavailable d8"; !strings.HasSuffix(got, want) {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestASmallJobJoiningABlockedClassIsTried(t *testing.T) {
+	w := newWorld(t)
+	w.submit(tasks(1, "rusage[mem=1500]", "a2"))
+	short := w.submit(tasks(1, "", "a2"))
+	w.submit(tasks(1, "rusage[mem=1000]", "a2"))
+	w.end(short, 0, api.JobState_DONE, 0)
+	w.schedule()
+	if got := w.describe(w.submit(tasks(1, "rusage[mem=100]", "a2"))); got != "a2" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -25,7 +25,7 @@ func TestSimulation(t *testing.T) {
 	lsftest.Check(t, func(t *rapid.T) {
 		w := newWorld(t)
 		views := make(map[*cluster.State]string)
-		for range 60 {
+		for range 40 {
 			for range rapid.IntRange(1, 3).Draw(t, "inputs") {
 				w.happen(t)
 			}
@@ -54,7 +54,7 @@ func pick[T any](t *rapid.T, from ...T) T { return rapid.SampledFrom(from).Draw(
 func (w *world) happen(t *rapid.T) {
 	w.now += 1000
 	jobs, runs := slices.Collect(w.state.Jobs()), w.runs()
-	switch kind := rapid.IntRange(0, 19).Draw(t, "kind"); {
+	switch kind := rapid.IntRange(0, 23).Draw(t, "kind"); {
 	case kind < 8 || len(jobs) == 0:
 		// A refusal is as good an outcome as any.
 		_, _ = w.trySubmit(drawSpec(t, jobs, w.now))
@@ -72,11 +72,41 @@ func (w *world) happen(t *rapid.T) {
 		w.Record(cluster.Configured(testFiles(pick(t, 5, 10, 20))))
 	case kind == 18:
 		w.state.ReportLoad(pick(t, hostSlots...).name, nil)
+	case kind < 21:
+		w.amend(t, pick(t, jobs...))
+	case kind == 21:
+		job := pick(t, jobs...)
+		placed := &api.Placed{Elements: drawElements(t, job), Place: &api.Place{Turn: pick(t, jobs...).Id, Tie: pick[int64](t, -1, 0, 1)}}
+		w.Record(&api.Event{Kind: &api.Event_Reordered{Reordered: &api.Reordered{Placed: []*api.Placed{placed}}}})
+	case kind == 22:
+		group := &api.JobGroup{Path: pick(t, "/a", "/a/b"), Limit: pick(t, nil, new(uint32(1)), new(uint32(3)))}
+		w.Record(&api.Event{Kind: &api.Event_GroupChanged{GroupChanged: &api.GroupChanged{Group: group}}})
 	default:
 		for _, host := range hostSlots {
 			w.connect(host.name)
 		}
 	}
+}
+
+func drawElements(t *rapid.T, job *cluster.Job) *api.Elements {
+	all := job.Array.All()
+	return cluster.Of(job.ID(), pick(t, all, cluster.Only(0), cluster.Span{From: all.To / 2, To: all.To}))
+}
+
+// amend moves those of some elements that are like the first to other terms.
+func (w *world) amend(t *rapid.T, job *cluster.Job) {
+	first, _ := w.state.ElementAt(job.ID(), 0)
+	spec := new(*first.Terms.Spec)
+	spec.Queues, spec.Priority = []string{pick(t, "low", "high")}, pick[uint32](t, 0, 10, 90)
+	spec.JobGroup, spec.Dependency = pick(t, "", "/a/b"), pick(t, "", spec.Dependency)
+	admission, err := Amend(w.state, Amendment{Array: job.Array, Old: first.Terms, Spec: spec})
+	if err != nil {
+		return
+	}
+	admission.Job.Revision = job.NextRevision()
+	w.Record(&api.Event{Kind: &api.Event_Modified{Modified: &api.Modified{
+		Elements: drawElements(t, job), Revisions: []*api.Revision{{Replaces: first.Terms.Revision, Job: admission.Job}},
+	}}})
 }
 
 func drawSpec(t *rapid.T, jobs []*cluster.Job, now cluster.Time) *api.JobSpec {
@@ -93,6 +123,7 @@ func drawSpec(t *rapid.T, jobs []*cluster.Job, now cluster.Time) *api.JobSpec {
 	}
 	spec.Exclusive, spec.Hold = rapid.IntRange(0, 9).Draw(t, "exclusive") == 9, rapid.IntRange(0, 9).Draw(t, "hold") == 9
 	spec.ArrayLimit, spec.BeginTime = pick[uint32](t, 0, 0, 2), pick(t, 0, 0, 0, int64(now)+4000)
+	spec.JobGroup, spec.Priority = pick(t, "", "", "/a", "/a/b"), pick[uint32](t, 0, 0, 0, 80)
 	if len(jobs) > 0 {
 		a, b := pick(t, jobs...).Id, pick(t, jobs...).Id
 		spec.Dependency = pick(t, "", "", "", fmt.Sprintf("done(%d)", a), fmt.Sprintf("done(%d[*])", a),
@@ -114,45 +145,55 @@ func starts(entries []*api.Entry) (lines []string) {
 // reference schedules a copy of the state with no index or cache: again and again, the first element that fits.
 func (w *world) reference() []string {
 	slow := &world{t: w.t, state: w.state.Fork(), now: w.now}
-	jobs := slices.Collect(slow.state.Jobs())
-	priority := func(job *cluster.Job) int {
-		queue, _ := slow.state.Config.Queue(job.Queue)
-		return queue.Priority
-	}
-	slices.SortStableFunc(jobs, func(a, b *cluster.Job) int { return cmp.Compare(priority(b), priority(a)) })
-	for slices.ContainsFunc(jobs, func(job *cluster.Job) bool { return slow.startIfAble(slow.job(job.ID())) }) {
+	for slices.ContainsFunc(slow.pendingInOrder(), slow.startIfAble) {
 	}
 	return starts(slow.log)
 }
 
-func (w *world) startIfAble(job *cluster.Job) bool {
-	position, ready := w.firstReady(job)
-	if !ready || atArrayLimit(job) || cluster.Time(job.Spec.BeginTime) > w.now {
+type pending struct {
+	cluster.Element
+	position cluster.Position
+}
+
+func (w *world) pendingInOrder() (all []pending) {
+	for job := range w.state.Jobs() {
+		for p := range job.Array.All().To {
+			if element, _ := w.state.ElementAt(job.ID(), p); element.State == api.JobState_PEND {
+				all = append(all, pending{element, p})
+			}
+		}
+	}
+	priority := func(p pending) int {
+		queue, _ := w.state.Config.Queue(p.Terms.Queue)
+		return queue.Priority*1000 + int(p.Terms.Priority)
+	}
+	slices.SortStableFunc(all, func(a, b pending) int {
+		return cmp.Or(cmp.Compare(priority(b), priority(a)), a.Place().Compare(b.Place()),
+			cmp.Compare(a.Terms.Id, b.Terms.Id), cmp.Compare(a.Terms.Revision, b.Terms.Revision))
+	})
+	return all
+}
+
+func (w *world) startIfAble(p pending) bool {
+	job := w.job(lsf.JobID(p.Terms.Id))
+	if atArrayLimit(job) || cluster.Time(p.Terms.Spec.BeginTime) > w.now || w.state.GroupIsFull(p.Terms.JobGroup) {
 		return false
 	}
-	d, need, _ := compile(w.state, job.Job, nil)
+	for _, verdict := range dependencyOf(p.Terms, job.Array).judged(w.state).over(w.state, cluster.Only(p.position), p.Element) {
+		if !verdict.Holds {
+			return false
+		}
+	}
+	d, need, _ := compile(w.state, p.Terms, nil)
 	f := newFitter(w.state, d, need, cluster.Now)
 	var r ranking
 	r.rank(f, slices.Collect(f.able))
 	parts := f.place(r.hosts)
 	if parts != nil {
 		run := &api.Run{Id: uint64(w.state.NextRunID()), Shares: f.shares(parts)}
-		w.Record(&api.Event{Kind: &api.Event_Started{Started: &api.Started{Job: job.Id, Position: uint32(position), Run: run}}})
+		w.Record(&api.Event{Kind: &api.Event_Started{Started: &api.Started{Job: job.Id, Position: uint32(p.position), Run: run}}})
 	}
 	return parts != nil
-}
-
-func (w *world) firstReady(job *cluster.Job) (cluster.Position, bool) {
-	for p := range job.Array.All().To {
-		if element, _ := w.state.ElementAt(job.ID(), p); element.State == api.JobState_PEND {
-			for _, verdict := range dependencyOf(job.Job, job.Array).judged(w.state).over(w.state, cluster.Only(p), element) {
-				if verdict.Holds {
-					return p, true
-				}
-			}
-		}
-	}
-	return 0, false
 }
 
 // checkAllocations adds up the runs, without the state's own totals.
@@ -162,7 +203,7 @@ func (w *world) checkAllocations() {
 	for _, run := range w.runs() {
 		element, _ := w.state.ElementAt(run.Job, run.Position)
 		job := w.job(run.Job)
-		if n := element.Run.Tasks(); n < job.MinTasks || n > job.MaxTasks {
+		if n := element.Run.Tasks(); n < element.Terms.MinTasks || n > element.Terms.MaxTasks {
 			w.t.Fatalf("job %d has %d tasks", job.Id, n)
 		}
 		for _, share := range element.Run.Shares {
@@ -218,7 +259,7 @@ func digest(state *cluster.State) string {
 		text = fmt.Append(text, id, ended)
 	}
 	for job := range state.Jobs() {
-		text = fmt.Append(text, job.Counts, job.Environment(), state.Totals(cluster.Account{Kind: cluster.ByQueue, Name: job.Queue}))
+		text = fmt.Append(text, state.Totals(cluster.Account{Kind: cluster.ByJobGroup, Name: "/a"}), job.Counts, job.Environment(), state.Totals(cluster.Account{Kind: cluster.ByQueue, Name: job.Queue}))
 	}
 	return string(fmt.Append(text, state.RunCount(), state.NextJobID(), state.NextRunID()))
 }

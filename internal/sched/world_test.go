@@ -55,7 +55,7 @@ lic (3@[all])
 End ResourceMap
 `},
 		{Name: "lsb.hosts", Text: "Begin Host\nHOST_NAME MXJ\ndefault !\nEnd Host\n"},
-		{Name: "lsb.params", Text: "Begin Parameters\nDEFAULT_QUEUE=low\nABS_RUNLIMIT=Y\nEnd Parameters\n"},
+		{Name: "lsb.params", Text: "Begin Parameters\nDEFAULT_QUEUE=low\nABS_RUNLIMIT=Y\nMAX_USER_PRIORITY=100\nEnd Parameters\n"},
 		{Name: "lsb.queues", Text: fmt.Sprintf(`Begin Queue
 QUEUE_NAME=low
 PRIORITY=10
