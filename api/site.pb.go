@@ -258,26 +258,17 @@ type QueueRecord struct {
 	// Elements that are pending or held.
 	PendingJobs uint64 `protobuf:"varint,8,opt,name=pending_jobs,json=pendingJobs,proto3" json:"pendingJobs,omitempty"`
 	// As configured, a group ending in "/". Empty is all.
-	Users          []string `protobuf:"bytes,9,rep,name=users,proto3" json:"users,omitempty"`
-	Hosts          []string `protobuf:"bytes,10,rep,name=hosts,proto3" json:"hosts,omitempty"`
-	Administrators []string `protobuf:"bytes,11,rep,name=administrators,proto3" json:"administrators,omitempty"`
-	Requirement    string   `protobuf:"bytes,12,opt,name=requirement,proto3" json:"requirement,omitempty"`
-	// Zero is no limit.
-	DefaultRunLimitSeconds  int64        `protobuf:"varint,13,opt,name=default_run_limit_seconds,json=defaultRunLimitSeconds,proto3" json:"defaultRunLimitSeconds,omitempty"`
-	MaxRunLimitSeconds      int64        `protobuf:"varint,14,opt,name=max_run_limit_seconds,json=maxRunLimitSeconds,proto3" json:"maxRunLimitSeconds,omitempty"`
-	DefaultMemoryLimitBytes int64        `protobuf:"varint,15,opt,name=default_memory_limit_bytes,json=defaultMemoryLimitBytes,proto3" json:"defaultMemoryLimitBytes,omitempty"`
-	MaxMemoryLimitBytes     int64        `protobuf:"varint,16,opt,name=max_memory_limit_bytes,json=maxMemoryLimitBytes,proto3" json:"maxMemoryLimitBytes,omitempty"`
-	MinTasks                uint32       `protobuf:"varint,17,opt,name=min_tasks,json=minTasks,proto3" json:"minTasks,omitempty"`
-	DefaultTasks            uint32       `protobuf:"varint,18,opt,name=default_tasks,json=defaultTasks,proto3" json:"defaultTasks,omitempty"`
-	MaxTasks                uint32       `protobuf:"varint,19,opt,name=max_tasks,json=maxTasks,proto3" json:"maxTasks,omitempty"`
-	Exclusive               bool         `protobuf:"varint,20,opt,name=exclusive,proto3" json:"exclusive,omitempty"`
-	Rerunnable              bool         `protobuf:"varint,21,opt,name=rerunnable,proto3" json:"rerunnable,omitempty"`
-	NoInteractive           bool         `protobuf:"varint,22,opt,name=no_interactive,json=noInteractive,proto3" json:"noInteractive,omitempty"`
-	OnlyInteractive         bool         `protobuf:"varint,23,opt,name=only_interactive,json=onlyInteractive,proto3" json:"onlyInteractive,omitempty"`
-	Rules                   *RulesRecord `protobuf:"bytes,24,opt,name=rules,proto3" json:"rules,omitempty"`
+	Users           []string     `protobuf:"bytes,9,rep,name=users,proto3" json:"users,omitempty"`
+	Hosts           []string     `protobuf:"bytes,10,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Administrators  []string     `protobuf:"bytes,11,rep,name=administrators,proto3" json:"administrators,omitempty"`
+	Exclusive       bool         `protobuf:"varint,12,opt,name=exclusive,proto3" json:"exclusive,omitempty"`
+	Rerunnable      bool         `protobuf:"varint,13,opt,name=rerunnable,proto3" json:"rerunnable,omitempty"`
+	NoInteractive   bool         `protobuf:"varint,14,opt,name=no_interactive,json=noInteractive,proto3" json:"noInteractive,omitempty"`
+	OnlyInteractive bool         `protobuf:"varint,15,opt,name=only_interactive,json=onlyInteractive,proto3" json:"onlyInteractive,omitempty"`
+	Rules           *RulesRecord `protobuf:"bytes,16,opt,name=rules,proto3" json:"rules,omitempty"`
 	// Unset unless an administrator has closed it, or made it inactive.
-	Closed   *Restriction `protobuf:"bytes,25,opt,name=closed,proto3" json:"closed,omitempty"`
-	Inactive *Restriction `protobuf:"bytes,26,opt,name=inactive,proto3" json:"inactive,omitempty"`
+	Closed   *Restriction `protobuf:"bytes,17,opt,name=closed,proto3" json:"closed,omitempty"`
+	Inactive *Restriction `protobuf:"bytes,18,opt,name=inactive,proto3" json:"inactive,omitempty"`
 }
 
 func (x *QueueRecord) Reset() {
@@ -361,62 +352,6 @@ func (x *QueueRecord) GetAdministrators() []string {
 		return x.Administrators
 	}
 	return nil
-}
-
-func (x *QueueRecord) GetRequirement() string {
-	if x != nil {
-		return x.Requirement
-	}
-	return ""
-}
-
-func (x *QueueRecord) GetDefaultRunLimitSeconds() int64 {
-	if x != nil {
-		return x.DefaultRunLimitSeconds
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMaxRunLimitSeconds() int64 {
-	if x != nil {
-		return x.MaxRunLimitSeconds
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetDefaultMemoryLimitBytes() int64 {
-	if x != nil {
-		return x.DefaultMemoryLimitBytes
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMaxMemoryLimitBytes() int64 {
-	if x != nil {
-		return x.MaxMemoryLimitBytes
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMinTasks() uint32 {
-	if x != nil {
-		return x.MinTasks
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetDefaultTasks() uint32 {
-	if x != nil {
-		return x.DefaultTasks
-	}
-	return 0
-}
-
-func (x *QueueRecord) GetMaxTasks() uint32 {
-	if x != nil {
-		return x.MaxTasks
-	}
-	return 0
 }
 
 func (x *QueueRecord) GetExclusive() bool {
@@ -626,11 +561,9 @@ func (x *RulesRecord) GetWarningSeconds() int64 {
 
 type LimitsRecord struct {
 	unknownFields []byte
-	RunSeconds    int64 `protobuf:"varint,1,opt,name=run_seconds,json=runSeconds,proto3" json:"runSeconds,omitempty"`
-	CpuSeconds    int64 `protobuf:"varint,2,opt,name=cpu_seconds,json=cpuSeconds,proto3" json:"cpuSeconds,omitempty"`
-	MemoryBytes   int64 `protobuf:"varint,3,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memoryBytes,omitempty"`
-	// The limits on processes, but for CPU time.
-	Process *Limits `protobuf:"bytes,4,opt,name=process,proto3" json:"process,omitempty"`
+	RunSeconds    int64   `protobuf:"varint,1,opt,name=run_seconds,json=runSeconds,proto3" json:"runSeconds,omitempty"`
+	MemoryBytes   int64   `protobuf:"varint,2,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memoryBytes,omitempty"`
+	Process       *Limits `protobuf:"bytes,3,opt,name=process,proto3" json:"process,omitempty"`
 }
 
 func (x *LimitsRecord) Reset() {
@@ -642,13 +575,6 @@ func (*LimitsRecord) ProtoMessage() {}
 func (x *LimitsRecord) GetRunSeconds() int64 {
 	if x != nil {
 		return x.RunSeconds
-	}
-	return 0
-}
-
-func (x *LimitsRecord) GetCpuSeconds() int64 {
-	if x != nil {
-		return x.CpuSeconds
 	}
 	return 0
 }
@@ -1800,30 +1726,6 @@ func (this *QueueRecord) EqualVT(that *QueueRecord) bool {
 	if !protobuf_go_lite.EqualSlice(this.Administrators, that.Administrators) {
 		return false
 	}
-	if this.Requirement != that.Requirement {
-		return false
-	}
-	if this.DefaultRunLimitSeconds != that.DefaultRunLimitSeconds {
-		return false
-	}
-	if this.MaxRunLimitSeconds != that.MaxRunLimitSeconds {
-		return false
-	}
-	if this.DefaultMemoryLimitBytes != that.DefaultMemoryLimitBytes {
-		return false
-	}
-	if this.MaxMemoryLimitBytes != that.MaxMemoryLimitBytes {
-		return false
-	}
-	if this.MinTasks != that.MinTasks {
-		return false
-	}
-	if this.DefaultTasks != that.DefaultTasks {
-		return false
-	}
-	if this.MaxTasks != that.MaxTasks {
-		return false
-	}
 	if this.Exclusive != that.Exclusive {
 		return false
 	}
@@ -1932,9 +1834,6 @@ func (this *LimitsRecord) EqualVT(that *LimitsRecord) bool {
 		return false
 	}
 	if this.RunSeconds != that.RunSeconds {
-		return false
-	}
-	if this.CpuSeconds != that.CpuSeconds {
 		return false
 	}
 	if this.MemoryBytes != that.MemoryBytes {
@@ -2678,7 +2577,7 @@ func (m *QueueRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0x1
 		i--
-		dAtA[i] = 0xd2
+		dAtA[i] = 0x92
 	}
 	if m.Closed != nil {
 		size, err := m.Closed.MarshalToSizedBufferVT(dAtA[:i])
@@ -2690,7 +2589,7 @@ func (m *QueueRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0x1
 		i--
-		dAtA[i] = 0xca
+		dAtA[i] = 0x8a
 	}
 	if m.Rules != nil {
 		size, err := m.Rules.MarshalToSizedBufferVT(dAtA[:i])
@@ -2702,83 +2601,27 @@ func (m *QueueRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0x1
 		i--
-		dAtA[i] = 0xc2
+		dAtA[i] = 0x82
 	}
 	if m.OnlyInteractive {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.OnlyInteractive)
 		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xb8
+		dAtA[i] = 0x78
 	}
 	if m.NoInteractive {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.NoInteractive)
 		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xb0
+		dAtA[i] = 0x70
 	}
 	if m.Rerunnable {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Rerunnable)
 		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xa8
+		dAtA[i] = 0x68
 	}
 	if m.Exclusive {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Exclusive)
 		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xa0
-	}
-	if m.MaxTasks != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxTasks))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x98
-	}
-	if m.DefaultTasks != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DefaultTasks))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x90
-	}
-	if m.MinTasks != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MinTasks))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x88
-	}
-	if m.MaxMemoryLimitBytes != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxMemoryLimitBytes))
-		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0x80
-	}
-	if m.DefaultMemoryLimitBytes != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DefaultMemoryLimitBytes))
-		i--
-		dAtA[i] = 0x78
-	}
-	if m.MaxRunLimitSeconds != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MaxRunLimitSeconds))
-		i--
-		dAtA[i] = 0x70
-	}
-	if m.DefaultRunLimitSeconds != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.DefaultRunLimitSeconds))
-		i--
-		dAtA[i] = 0x68
-	}
-	if len(m.Requirement) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Requirement)
-		i--
-		dAtA[i] = 0x62
+		dAtA[i] = 0x60
 	}
 	if len(m.Administrators) > 0 {
 		for iNdEx := len(m.Administrators) - 1; iNdEx >= 0; iNdEx-- {
@@ -3024,15 +2867,10 @@ func (m *LimitsRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= size
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
 		i--
-		dAtA[i] = 0x22
+		dAtA[i] = 0x1a
 	}
 	if m.MemoryBytes != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MemoryBytes))
-		i--
-		dAtA[i] = 0x18
-	}
-	if m.CpuSeconds != 0 {
-		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.CpuSeconds))
 		i--
 		dAtA[i] = 0x10
 	}
@@ -4382,18 +4220,10 @@ func (m *QueueRecord) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringSlice(1, m.Users)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Administrators)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Requirement)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.DefaultRunLimitSeconds)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.MaxRunLimitSeconds)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.DefaultMemoryLimitBytes)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.MaxMemoryLimitBytes)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.MinTasks)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.DefaultTasks)
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.MaxTasks)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.Exclusive)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.Rerunnable)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.NoInteractive)
-	n += protobuf_go_lite.SizeBoolNonZero(2, m.OnlyInteractive)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Exclusive)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Rerunnable)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.NoInteractive)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.OnlyInteractive)
 	if m.Rules != nil {
 		l = m.Rules.SizeVT()
 		n += protobuf_go_lite.SizeMessage(2, l)
@@ -4451,7 +4281,6 @@ func (m *LimitsRecord) SizeVT() (n int) {
 	var l int
 	_ = l
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.RunSeconds)
-	n += protobuf_go_lite.SizeVarintNonZero(1, m.CpuSeconds)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.MemoryBytes)
 	if m.Process != nil {
 		l = m.Process.SizeVT()
@@ -5040,79 +4869,6 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Administrators = append(m.Administrators, v)
 		case 12:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Requirement", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Requirement = v
-		case 13:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field DefaultRunLimitSeconds", wireType)
-			}
-			m.DefaultRunLimitSeconds = 0
-			m.DefaultRunLimitSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 14:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MaxRunLimitSeconds", wireType)
-			}
-			m.MaxRunLimitSeconds = 0
-			m.MaxRunLimitSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 15:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field DefaultMemoryLimitBytes", wireType)
-			}
-			m.DefaultMemoryLimitBytes = 0
-			m.DefaultMemoryLimitBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 16:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MaxMemoryLimitBytes", wireType)
-			}
-			m.MaxMemoryLimitBytes = 0
-			m.MaxMemoryLimitBytes, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 17:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MinTasks", wireType)
-			}
-			m.MinTasks = 0
-			m.MinTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 18:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field DefaultTasks", wireType)
-			}
-			m.DefaultTasks = 0
-			m.DefaultTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 19:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field MaxTasks", wireType)
-			}
-			m.MaxTasks = 0
-			m.MaxTasks, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 20:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Exclusive", wireType)
 			}
@@ -5122,7 +4878,7 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Exclusive = bool(v)
-		case 21:
+		case 13:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Rerunnable", wireType)
 			}
@@ -5132,7 +4888,7 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Rerunnable = bool(v)
-		case 22:
+		case 14:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field NoInteractive", wireType)
 			}
@@ -5142,7 +4898,7 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.NoInteractive = bool(v)
-		case 23:
+		case 15:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field OnlyInteractive", wireType)
 			}
@@ -5152,7 +4908,7 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.OnlyInteractive = bool(v)
-		case 24:
+		case 16:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Rules", wireType)
 			}
@@ -5167,7 +4923,7 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
-		case 25:
+		case 17:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Closed", wireType)
 			}
@@ -5182,7 +4938,7 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
-		case 26:
+		case 18:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Inactive", wireType)
 			}
@@ -5476,15 +5232,6 @@ func (m *LimitsRecord) UnmarshalVT(dAtA []byte) error {
 			}
 		case 2:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field CpuSeconds", wireType)
-			}
-			m.CpuSeconds = 0
-			m.CpuSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-		case 3:
-			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field MemoryBytes", wireType)
 			}
 			m.MemoryBytes = 0
@@ -5492,7 +5239,7 @@ func (m *LimitsRecord) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
-		case 4:
+		case 3:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Process", wireType)
 			}

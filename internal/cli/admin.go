@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"basalt/api"
@@ -21,6 +22,25 @@ func badSubcommand(syntax *option.Syntax, operands []string) error {
 		return syntax.Misuse("a subcommand must be specified")
 	}
 	return syntax.Misuse(fmt.Sprintf("invalid command %q", strings.Join(operands, " ")))
+}
+
+// afterWords returns the operands that follow a subcommand, if they start with it.
+func afterWords(operands []string, words ...string) (rest []string, found bool) {
+	if len(operands) < len(words) || !slices.Equal(operands[:len(words)], words) {
+		return nil, false
+	}
+	return operands[len(words):], true
+}
+
+func (c *console) showHostSettings(daemon string, hosts []string) error {
+	answer, err := askAbout(api.SiteRequest_HOST_SETTINGS, hosts...)
+	for i, host := range answer.GetHosts() {
+		if i > 0 {
+			c.Line()
+		}
+		c.printSettings(daemon+" configuration for host <"+host+">", answer.Settings)
+	}
+	return err
 }
 
 func (c *console) checkConfiguration() error {

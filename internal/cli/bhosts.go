@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 type bhosts struct {
 	hostChoice
-	long, noHeader bool
+	long bool
 }
 
 func (b *bhosts) syntax() *option.Syntax {
@@ -22,13 +23,20 @@ func (b *bhosts) syntax() *option.Syntax {
 		About:    "Lists the hosts that run jobs, with their slots and the tasks on them.",
 		Options: append(b.options(),
 			option.Switch("l", &b.long, "A long report on each host: its load, and what jobs have reserved"),
-			option.Switch("noheader", &b.noHeader, "Leave out the headings")),
-		Refused:  "a e o s x X aff alloc attr cname gpu json loc rc rconly",
-		Examples: []string{`bhosts -w -R "select[mem>64G]"`},
+			allocOption(&b.slots)),
+		Refused:  "a e x X aff attr cname gpu loc rc rconly",
+		Examples: []string{`bhosts -w -R "select[mem>64G]"`, `bhosts -o "host_name status comments"`},
+		Appendix: fieldsAppendix(batchHostFields),
 	}
 }
 
 func (b *bhosts) run(c *console, names []string) error {
+	if err := b.chooseColumns(b, "LSB_BHOSTS_FORMAT", b.wide || b.long || b.shared, batchHostFields().Parse); err != nil {
+		return err
+	}
+	if b.shared {
+		return b.listPools(c, names, true)
+	}
 	hosts, err := b.servers(names)
 	if err == nil {
 		b.print(c, hosts)
@@ -37,6 +45,9 @@ func (b *bhosts) run(c *console, names []string) error {
 }
 
 func (b *bhosts) print(c *console, hosts []*api.HostRecord) {
+	if printColumns(c, &b.columnChoice, batchHostFields(), hosts) {
+		return
+	}
 	if b.long {
 		for _, host := range hosts {
 			printHost(c, host)
@@ -62,10 +73,7 @@ func (b *bhosts) print(c *console, hosts []*api.HostRecord) {
 
 // hostStatistics is the columns from MAX to RSV.
 func hostStatistics(host *api.HostRecord) string {
-	slots := layout.Missing
-	if host.MaxSlots != nil {
-		slots = whole(float64(*host.MaxSlots))
-	}
+	slots := cmp.Or(slotLimit(host), layout.Missing)
 	tasks := host.Tasks
 	return fmt.Sprintf("%6s %6d %6d %6d %6d      0", slots, startedTasks(tasks), tasks.GetRun(), tasks.GetSsusp(), tasks.GetUsusp())
 }
@@ -83,6 +91,9 @@ func printHost(c *console, host *api.HostRecord) {
 		printResources(c, block)
 	}
 	c.Thresholds(" LOAD THRESHOLD USED FOR SCHEDULING:")
+	if comment := adminComment(host.Closed); comment != "" {
+		c.Section(" " + comment)
+	}
 	if host.ClosedBecause != "" {
 		c.Section(" CLOSED BECAUSE: " + host.ClosedBecause)
 	}

@@ -3,17 +3,18 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"basalt/api"
-	"basalt/internal/cli/layout"
 	"basalt/internal/cli/option"
 	"basalt/internal/lsf"
 )
 
 type bqueues struct {
-	query                api.QueueQuery
-	wide, long, noHeader bool
+	columnChoice
+	query      api.QueueQuery
+	wide, long bool
 }
 
 func (b *bqueues) syntax() *option.Syntax {
@@ -21,18 +22,23 @@ func (b *bqueues) syntax() *option.Syntax {
 		Command:  "bqueues",
 		Operands: "[queue]...",
 		About:    "Lists queues, highest priority first, with the tasks that they hold.",
-		Options: []option.Option{
+		Options: append([]option.Option{
 			option.Switch("w", &b.wide, "Add reserved slots and the number of pending jobs"),
 			option.Switch("l", &b.long, "A long report on each queue: its limits, users and hosts"),
 			option.Text("u", "user", &b.query.User, "Queues that this user or user group may use"),
 			option.Text("m", "host", &b.query.Host, "Queues that use this host or host group"),
-			option.Switch("noheader", &b.noHeader, "Leave out the headings"),
-		},
-		Refused: "r o json alloc",
+			allocOption(&b.query.Slots),
+		}, b.columnOptions()...),
+		Refused:  "r",
+		Examples: []string{`bqueues -o "queue_name status pend max_runlimit"`},
+		Appendix: fieldsAppendix(queueFields),
 	}
 }
 
 func (b *bqueues) run(c *console, names []string) error {
+	if err := b.chooseColumns(b, "LSB_BQUEUES_FORMAT", b.wide || b.long, queueFields().Parse); err != nil {
+		return err
+	}
 	b.query.Names = names
 	answer, err := ask(&api.Request{Verb: &api.Request_Queues{Queues: &b.query}})
 	if err != nil {
@@ -44,6 +50,9 @@ func (b *bqueues) run(c *console, names []string) error {
 func (b *bqueues) print(c *console, queues []*api.QueueRecord) error {
 	if len(queues) == 0 {
 		return lsf.Refuse("No matching queue found")
+	}
+	if printColumns(c, &b.columnChoice, queueFields(), queues) {
+		return nil
 	}
 	if !b.long {
 		b.printTable(c, queues)
@@ -67,8 +76,7 @@ func (b *bqueues) printTable(c *console, queues []*api.QueueRecord) {
 		c.Line(header)
 	}
 	for _, queue := range queues {
-		suspended := queue.Tasks.GetSsusp() + queue.Tasks.GetUsusp()
-		row := fmt.Sprintf("%-15s %3d  %s %5d", queue.Name, queue.Priority, queueStatistics(queue), suspended)
+		row := fmt.Sprintf("%-15s %3d  %s %5d", queue.Name, queue.Priority, queueStatistics(queue), suspendedTasks(queue.Tasks))
 		if b.wide {
 			row += queueBacklog(queue)
 		}
@@ -78,41 +86,34 @@ func (b *bqueues) printTable(c *console, queues []*api.QueueRecord) {
 
 // queueStatistics is the columns from STATUS to RUN. No queue has slot limits.
 func queueStatistics(queue *api.QueueRecord) string {
-	status := "Open:Active"
-	if queue.ClosedBecause != "" {
-		status = "Closed:Active"
-	}
-	pending := queue.Tasks.GetPend() + queue.Tasks.GetPsusp()
 	return fmt.Sprintf("%-14s    -    -    -    - %5d %5d %5d",
-		status, pending+startedTasks(queue.Tasks), pending, queue.Tasks.GetRun())
+		queueStatus(queue), unfinishedTasks(queue.Tasks), waitingTasks(queue.Tasks), queue.Tasks.GetRun())
+}
+
+func queueStatus(queue *api.QueueRecord) string {
+	admission, activity := "Open", "Active"
+	if queue.ClosedBecause != "" || queue.Closed != nil {
+		admission = "Closed"
+	}
+	if queue.Inactive != nil {
+		activity = "Inact"
+	}
+	return admission + ":" + activity
 }
 
 // queueBacklog is the columns RSV and PJOBS.
 func queueBacklog(queue *api.QueueRecord) string { return fmt.Sprintf("    0 %5d", queue.PendingJobs) }
 
-func startedTasks(tasks *api.Counts) uint64 {
-	return tasks.GetRun() + tasks.GetSsusp() + tasks.GetUsusp()
-}
-
 func printQueue(c *console, queue *api.QueueRecord) {
-	description := cmp.Or(strings.ReplaceAll(queue.Description, "\n", " "), "No description provided.")
-	if queue.IsDefault {
-		description += "  This is the default queue."
-	}
 	c.Section("QUEUE: " + queue.Name)
-	c.Line("  -- ", description)
+	c.printDescription("  ", queue.Description, queue.IsDefault, "queue")
 	c.Section("PARAMETERS/STATISTICS")
 	c.Line("PRIO NICE STATUS          MAX JL/U JL/P JL/H NJOBS  PEND   RUN SSUSP USUSP  RSV PJOBS ")
 	c.Line(fmt.Sprintf("%3d %4d  %s %5d %5d", queue.Priority, queue.Nice, queueStatistics(queue),
 		queue.Tasks.GetSsusp(), queue.Tasks.GetUsusp()), queueBacklog(queue))
 	c.Line("Interval for a host to accept two jobs is 0 seconds")
-	c.Limits("DEFAULT LIMITS:", layout.Limits{}.
-		Time("RUNLIMIT", queue.DefaultRunLimitSeconds, "").
-		Memory(lsf.Bytes(queue.DefaultMemoryLimitBytes)))
-	c.Limits("MAXIMUM LIMITS:", layout.Limits{}.
-		Time("RUNLIMIT", queue.MaxRunLimitSeconds, "").
-		Tasks(queue.MinTasks, queue.DefaultTasks, queue.MaxTasks).
-		Memory(lsf.Bytes(queue.MaxMemoryLimitBytes)))
+	c.Limits("DEFAULT LIMITS:", defaultLimits(queue.Rules))
+	c.Limits("MAXIMUM LIMITS:", maximumLimits(queue.Rules))
 	c.Thresholds("SCHEDULING PARAMETERS")
 	if policies := queuePolicies(queue); policies != "" {
 		c.Section("SCHEDULING POLICIES:" + policies)
@@ -139,13 +140,14 @@ func printQueueAccess(c *console, queue *api.QueueRecord) {
 	if len(queue.Administrators) > 0 {
 		c.Line("ADMINISTRATORS:  ", strings.Join(queue.Administrators, " "), " ")
 	}
-	if queue.Requirement != "" {
-		c.Line("RES_REQ:  ", queue.Requirement)
-	}
+	c.printRules(queue.Rules)
 	if queue.Rerunnable {
 		c.Line("RERUNNABLE :  yes")
 	}
-	if queue.ClosedBecause != "" {
-		c.Line("CLOSED BECAUSE:  ", queue.ClosedBecause)
+	c.printIfSet("CLOSED BECAUSE", queue.ClosedBecause)
+	for _, comment := range slices.Compact([]string{adminComment(queue.Closed), adminComment(queue.Inactive)}) {
+		if comment != "" {
+			c.Section(comment)
+		}
 	}
 }

@@ -15,21 +15,24 @@ import (
 
 // hostChoice is the command line that bhosts, lshosts and lsload share.
 type hostChoice struct {
-	requirement string
-	wide        bool
+	columnChoice
+	requirement         string
+	wide, shared, slots bool
 }
 
-const hostOperands = "[host | host_group]..."
+const hostOperands = "[host | host_group]... | -s [resource]..."
 
 func (h *hostChoice) options() []option.Option {
-	return []option.Option{
+	return append([]option.Option{
 		option.Switch("w", &h.wide, "Cut nothing short"),
 		option.Text("R", "res_req", &h.requirement, "Hosts that meet this resource requirement, in its order"),
-	}
+		option.Switch("s", &h.shared, "List the resources that hosts share, instead of hosts"),
+	}, h.columnOptions()...)
 }
 
 func (h *hostChoice) hosts(names []string) ([]*api.HostRecord, error) {
-	answer, err := ask(&api.Request{Verb: &api.Request_Hosts{Hosts: &api.HostQuery{Names: names, Requirement: h.requirement}}})
+	query := &api.HostQuery{Names: names, Requirement: h.requirement, Slots: h.slots}
+	answer, err := ask(&api.Request{Verb: &api.Request_Hosts{Hosts: query}})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +70,7 @@ func cpuFactors() func(host string) float64 {
 
 // freeMemory shows megabytes in the five characters that a load index has.
 func freeMemory(megabytes float64) string {
-	number, unit := layout.Scale(lsf.Bytes(megabytes * float64(lsf.MB)))
+	number, unit := layout.Scale(fromMegabytes(megabytes))
 	if len(number) > 4 {
 		number = number[:len(number)-len(".0")]
 	}

@@ -13,9 +13,9 @@ func (*lsid) syntax() *option.Syntax {
 }
 
 func (l *lsid) run(c *console, _ []string) error {
-	answer, err := ask(&api.Request{Verb: &api.Request_Cluster{Cluster: &api.ClusterQuery{}}})
+	cluster, err := askCluster()
 	if err == nil {
-		l.print(c, answer.Cluster)
+		l.print(c, cluster)
 	}
 	return err
 }

@@ -1,12 +1,42 @@
 package cli
 
+import (
+	"basalt/api"
+	"basalt/internal/client"
+)
+
 // siteCommands show and administer the cluster.
 var siteCommands = [...]entry{
 	{"bqueues", "List queues", func() command { return new(bqueues) }},
+	{"bapp", "List application profiles", func() command { return new(bapp) }},
+	{"busers", "Count the tasks of users", func() command { return new(busers) }},
+	{"bugroup", "List user groups", newBugroup},
+	{"bmgroup", "List host groups", newBmgroup},
+	{"bparams", "Show the settings of lsb.params", func() command { return new(bparams) }},
 	{"bhosts", "List hosts and their jobs", func() command { return new(bhosts) }},
 	{"lshosts", "List hosts and their resources", func() command { return new(lshosts) }},
 	{"lsload", "List hosts and their load", func() command { return new(lsload) }},
+	{"lsinfo", "List resources, host types and host models", func() command { return new(lsinfo) }},
 	{"lsid", "Name the cluster", func() command { return new(lsid) }},
-	{"badmin", "Check or apply the configuration", func() command { return new(badmin) }},
-	{"lsadmin", "Check or apply the configuration", func() command { return new(lsadmin) }},
+	{"lsclusters", "Show the cluster and count its hosts", func() command { return new(lsclusters) }},
+	{"badmin", "Administer the configuration, queues and hosts", func() command { return new(badmin) }},
+	{"lsadmin", "Check, apply or show the configuration", func() command { return new(lsadmin) }},
+}
+
+func askSite(request *api.SiteRequest) (*api.SiteAnswer, error) {
+	cluster, err := client.FromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	response, err := cluster.Call(&api.Request{Verb: &api.Request_Site{Site: request}})
+	return response.GetSite(), err
+}
+
+func askAbout(topic api.SiteRequest_Topic, names ...string) (*api.SiteAnswer, error) {
+	return askSite(&api.SiteRequest{Topic: topic, Names: names})
+}
+
+func askCluster() (*api.ClusterRecord, error) {
+	answer, err := ask(&api.Request{Verb: &api.Request_Cluster{Cluster: &api.ClusterQuery{}}})
+	return answer.GetCluster(), err
 }

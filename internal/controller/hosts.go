@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"slices"
 
 	"basalt/api"
@@ -25,17 +26,17 @@ func listHosts(view *cluster.State, query *api.HostQuery) (*api.Response, error)
 	}
 	response := new(api.Response)
 	for _, host := range hosts {
-		response.Hosts = append(response.Hosts, hostRecord(view, host))
+		response.Hosts = append(response.Hosts, hostRecord(view, host, query.Slots))
 	}
 	return response, nil
 }
 
-func hostRecord(view *cluster.State, host *cluster.Host) *api.HostRecord {
+func hostRecord(view *cluster.State, host *cluster.Host, inSlots bool) *api.HostRecord {
 	profile := host.Profile
 	record := &api.HostRecord{
 		Name: host.Name, Status: host.Status(), ClosedBecause: profile.ClosedBecause, Server: host.Server,
 		Type: profile.Type, Model: profile.Model, CpuFactor: profile.CPUFactor, Facts: host.Facts, Load: host.Load,
-		Tasks: countsRecord(&host.Tasks), UsedSlots: uint32(host.UsedSlots),
+		Tasks: occupancy(host.Tasks, host.Slots, inSlots), UsedSlots: uint32(host.UsedSlots), Closed: host.Closure,
 	}
 	if host.MaxSlots != cluster.NoSlotLimit {
 		record.MaxSlots = new(uint32(host.MaxSlots))
@@ -60,7 +61,15 @@ func hostRecord(view *cluster.State, host *cluster.Host) *api.HostRecord {
 }
 
 func (c *call) describeCluster(view *cluster.State) *api.Response {
-	return &api.Response{Cluster: &api.ClusterRecord{
-		Name: view.Config.Cluster, Master: view.Config.Master().Name, Leader: c.Name, RunningJobs: uint64(view.RunCount()),
-	}}
+	conf := view.Config
+	record := &api.ClusterRecord{
+		Name: conf.Cluster, Master: conf.Master().Name, Leader: c.Name, RunningJobs: uint64(view.RunCount()),
+		Administrator: cmp.Or(conf.PrimaryAdmin, c.Owner), Hosts: uint32(len(conf.Hosts)),
+	}
+	for _, host := range conf.Hosts {
+		if host.Server {
+			record.Servers++
+		}
+	}
+	return &api.Response{Cluster: record}
 }

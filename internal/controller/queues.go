@@ -9,18 +9,10 @@ import (
 	"basalt/internal/sched"
 )
 
+// lostAndFound is the row for the jobs whose queue has been removed.
+const lostAndFound = "lost_and_found"
+
 func (c *call) listQueues(view *cluster.State, query *api.QueueQuery) (*api.Response, error) {
-	queues := view.Config.Queues
-	if len(query.Names) > 0 {
-		queues = nil
-	}
-	for _, name := range query.Names {
-		queue, found := view.Config.Queue(name)
-		if !found {
-			return nil, sched.NoSuchQueue(name)
-		}
-		queues = append(queues, queue)
-	}
 	var hosts config.HostChoice
 	if query.Host != "" {
 		var err error
@@ -28,13 +20,50 @@ func (c *call) listQueues(view *cluster.State, query *api.QueueQuery) (*api.Resp
 			return nil, err
 		}
 	}
+	names, lost := query.Names, lostTotals(view)
+	if len(names) == 0 {
+		names = queueNames(view.Config)
+		if hasUnfinished(lost) && query.User == "" && query.Host == "" && !slices.Contains(names, lostAndFound) {
+			names = append(names, lostAndFound)
+		}
+	}
 	response := new(api.Response)
-	for _, queue := range queues {
-		if c.mayUse(view.Config, queue, query.User) && (query.Host == "" || queue.Hosts.Meets(hosts)) {
-			response.Queues = append(response.Queues, queueRecord(view, queue))
+	for _, name := range names {
+		switch queue, found := view.Config.Queue(name); {
+		case !found && name == lostAndFound && hasUnfinished(lost):
+			response.Queues = append(response.Queues, lostRecord(lost, query.Slots))
+		case !found:
+			return nil, sched.NoSuchQueue(name)
+		case c.mayUse(view.Config, queue, query.User) && (query.Host == "" || queue.Hosts.Meets(hosts)):
+			response.Queues = append(response.Queues, queueRecord(view, queue, query.Slots))
 		}
 	}
 	return response, nil
+}
+
+func queueNames(conf *config.Config) []string {
+	var names []string
+	for _, queue := range conf.Queues {
+		names = append(names, queue.Name)
+	}
+	return names
+}
+
+func lostTotals(view *cluster.State) (sum cluster.Totals) {
+	for name, totals := range view.Accounts(cluster.ByQueue) {
+		if _, found := view.Config.Queue(name); !found {
+			addTotals(&sum, totals)
+		}
+	}
+	return sum
+}
+
+func lostRecord(lost cluster.Totals, inSlots bool) *api.QueueRecord {
+	return &api.QueueRecord{
+		Name: lostAndFound, Description: "Jobs whose queue has been removed. bswitch moves them to another.", Priority: 1,
+		Closed: new(api.Restriction), Inactive: new(api.Restriction),
+		Tasks: occupancy(lost.Tasks, lost.Slots, inSlots), PendingJobs: uint64(lost.Jobs.Waiting()),
+	}
 }
 
 // mayUse reports whether a queue takes the jobs of a user, or of a user group that it names.
@@ -46,19 +75,16 @@ func (c *call) mayUse(conf *config.Config, queue *config.Queue, user string) boo
 	return user == "" || queue.Users.Includes(config.Person{Name: user, Groups: c.Subject.GetGroups()})
 }
 
-func queueRecord(view *cluster.State, q *config.Queue) *api.QueueRecord {
-	counts := view.Totals(cluster.Account{Kind: cluster.ByQueue, Name: q.Name})
+func queueRecord(view *cluster.State, q *config.Queue, inSlots bool) *api.QueueRecord {
+	totals := view.Totals(cluster.Account{Kind: cluster.ByQueue, Name: q.Name})
 	return &api.QueueRecord{
 		Name: q.Name, Description: q.Description, Priority: int32(q.Priority), Nice: int32(q.Nice),
 		IsDefault: slices.Contains(view.Config.Params.DefaultQueues, q.Name), ClosedBecause: q.ClosedBecause,
-		Tasks: countsRecord(&counts.Tasks), PendingJobs: uint64(counts.Jobs.Waiting()),
+		Closed:   view.Restriction(api.Restriction_QUEUE_CLOSED, q.Name),
+		Inactive: view.Restriction(api.Restriction_QUEUE_INACTIVE, q.Name),
+		Tasks:    occupancy(totals.Tasks, totals.Slots, inSlots), PendingJobs: uint64(totals.Jobs.Waiting()),
 		Users: q.Users.Words(), Hosts: q.HostWords, Administrators: q.Administrators.Words(),
-		Requirement:             q.RequirementText,
-		DefaultRunLimitSeconds:  int64(q.RunLimit.Default.Duration.Seconds()),
-		MaxRunLimitSeconds:      int64(q.RunLimit.Max.Duration.Seconds()),
-		DefaultMemoryLimitBytes: int64(q.MemoryLimit.Default), MaxMemoryLimitBytes: int64(q.MemoryLimit.Max),
-		MinTasks: uint32(q.Tasks.Min), DefaultTasks: uint32(q.Tasks.Default), MaxTasks: uint32(q.Tasks.Max),
-		Exclusive: q.Exclusive, Rerunnable: q.Rerunnable,
+		Rules: rulesRecord(&q.Rules), Exclusive: q.Exclusive, Rerunnable: q.Rerunnable,
 		NoInteractive: q.Interactivity == config.BatchOnly, OnlyInteractive: q.Interactivity == config.InteractiveOnly,
 	}
 }
