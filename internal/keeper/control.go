@@ -37,14 +37,15 @@ type stage int
 
 const (
 	running stage = iota
-	warned        // of the run limit
+	warned        // by USR2 or XCPU at a limit, or by the site's own TERMINATE action
 	interrupted
 	terminated
 	killed
 )
 
-func (s stage) signal() unix.Signal {
-	return [...]unix.Signal{warned: unix.SIGUSR2, interrupted: unix.SIGINT, terminated: unix.SIGTERM, killed: unix.SIGKILL}[s]
+// signalOfStage is zero if the stage is a command's to announce.
+func (r *run) signalOfStage() unix.Signal {
+	return [...]unix.Signal{warned: r.notice, interrupted: unix.SIGINT, terminated: unix.SIGTERM, killed: unix.SIGKILL}[r.stage]
 }
 
 // sentSignal is a plain signal, with the reason to give if the job dies of it.
@@ -68,34 +69,20 @@ type fate struct {
 	lastSignal uint32
 	// noted lists the signals for which the wrapper has a note.
 	noted []unix.Signal
+	// notice is the signal with which the run was warned, if any.
+	notice unix.Signal
+	// lastAction is closed when the last job control command has ended.
+	lastAction <-chan struct{}
 
-	// deadline fires at the run limit, and then when each stage's time is up.
+	// deadline fires at the run limit or the termination time, and then when each stage's time is up.
 	deadline *time.Timer
-	// allowance is the run time that was left at resumed.
-	allowance time.Duration
-	resumed   time.Time
 }
 
 func (f *fate) remark(text string) { f.remarks = append(f.remarks, text) }
 
-func (r *run) startClock() {
-	r.allowance, r.resumed = time.Duration(min(r.launch.RunLimitSeconds, maxRunLimitSeconds))*time.Second, time.Now()
-	r.deadline = time.NewTimer(r.allowance)
-	if !r.clockRuns() {
-		r.deadline.Stop()
-	}
-}
-
-// maxRunLimitSeconds, over a century, keeps a limit from overflowing a Duration.
-const maxRunLimitSeconds = 1 << 32
-
-func (r *run) clockRuns() bool { return r.launch.RunLimitSeconds > 0 && r.stage == running }
-
 func (r *run) terminateInterval() time.Duration {
 	return time.Duration(r.launch.Policy.GetTerminateIntervalMillis()) * time.Millisecond
 }
-
-func (r *run) passDeadline() { r.end(r.stage+1, api.TermReason_TERM_RUNLIMIT) }
 
 func (r *run) takeControls() {
 	for _, control := range r.inbox.take() {
@@ -114,6 +101,8 @@ func (r *run) takeControls() {
 				r.lastSignal = control.Serial
 				r.relay(sentSignal{unix.Signal(control.Signal), control.Reason})
 			}
+		case api.RunControl_AMEND:
+			r.amend(control.Amendment)
 		case api.RunControl_NO_ACTION:
 		}
 	}
@@ -124,6 +113,9 @@ func (r *run) end(next stage, reason api.TermReason) {
 	if r.stage == running {
 		r.reason = reason
 	}
+	if next < killed && r.jobControls().GetTerminate() != nil {
+		next = warned
+	}
 	if next > r.stage {
 		r.advance(next)
 	}
@@ -133,7 +125,8 @@ func (r *run) advance(next stage) {
 	r.stage, r.suspended = next, false
 	switch next {
 	case warned:
-		r.deadline.Reset(time.Duration(r.launch.Policy.GetRunLimitGraceMillis()) * time.Millisecond)
+		r.giveNotice()
+		return
 	case killed:
 		r.deadline.Stop()
 		r.killedAt = time.Now()
@@ -141,20 +134,41 @@ func (r *run) advance(next stage) {
 		r.deadline.Reset(r.terminateInterval())
 	}
 	// Whoever stopped it, a process has to go on in order to take the signal.
-	r.signal(next.signal(), unix.SIGCONT)
+	r.signal(r.signalOfStage(), unix.SIGCONT)
+}
+
+// giveNotice lets the job end by itself. One that is using too much of something gets less time for that.
+func (r *run) giveNotice() {
+	grace := time.Duration(r.launch.Policy.GetRunLimitGraceMillis()) * time.Millisecond
+	if slices.Contains(usageReasons, r.reason) {
+		grace = r.terminateInterval()
+	}
+	r.deadline.Reset(grace)
+	switch control := r.jobControls().GetTerminate(); {
+	case control.GetCommand() != "":
+		r.signal(unix.SIGCONT)
+		r.runAction(control.Command)
+		return
+	case control.GetSignal() != 0:
+		r.notice = unix.Signal(control.Signal)
+	case r.reason == api.TermReason_TERM_CPULIMIT:
+		r.notice = unix.SIGXCPU
+	default:
+		r.notice = unix.SIGUSR2
+	}
+	r.signal(r.notice, unix.SIGCONT)
 }
 
 // suspend uses STOP for every job: a session without a terminal is an orphaned process group, which ignores TSTP.
 func (r *run) suspend() {
-	if r.stage > warned {
+	control := r.jobControls().GetSuspend()
+	// The order is repeated whenever the agent reconnects, and a site's action may not bear repeating.
+	if r.stage > warned || r.suspended && control != nil {
 		return
 	}
-	if !r.suspended && r.clockRuns() {
-		r.deadline.Stop()
-		r.allowance -= time.Since(r.resumed)
-	}
-	r.suspended = true
-	r.signal(unix.SIGSTOP)
+	r.clock.ran, r.suspended = r.runTime(), true
+	r.act(control, unix.SIGSTOP)
+	r.watchClock()
 }
 
 func (r *run) resume() {
@@ -162,12 +176,9 @@ func (r *run) resume() {
 	if !r.suspended {
 		return
 	}
-	if r.clockRuns() {
-		r.resumed = time.Now()
-		r.deadline.Reset(r.allowance)
-	}
-	r.suspended = false
-	r.signal(unix.SIGCONT)
+	r.clock.resumed, r.suspended = time.Now(), false
+	r.act(r.jobControls().GetResume(), unix.SIGCONT)
+	r.watchClock()
 }
 
 // relay sends a plain signal. Before there is a process, the signal does what it would do to a new one.

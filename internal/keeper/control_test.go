@@ -112,16 +112,12 @@ func TestSuspendAndResume(t *testing.T) {
 	job := s.job(sleeper)
 	s.start(job)
 	program := s.awaitSleeper()
-	stopped := func() bool {
-		p, _ := readProcess(program)
-		return p.state == 'T'
-	}
 	s.control(job, api.RunControl_SUSPEND)
-	eventually(t, "the job stops", stopped)
+	eventually(t, "the job stops", func() bool { return stopped(program) })
 	s.control(job, api.RunControl_RESUME)
-	eventually(t, "the job goes on", func() bool { return !stopped() })
+	eventually(t, "the job goes on", func() bool { return !stopped(program) })
 	s.control(job, api.RunControl_SUSPEND)
-	eventually(t, "the job stops", stopped)
+	eventually(t, "the job stops", func() bool { return stopped(program) })
 	s.control(job, api.RunControl_TERMINATE)
 	s.expect(job, 130, byOwner)
 }

@@ -25,7 +25,7 @@ func (o *output) deliver(report jobReport) receipt {
 	err := o.user.do(func() error {
 		for _, s := range o.streams {
 			var text cover
-			if s == o.stdout() && s.target != "" && !s.discarded() {
+			if s == o.stdout() && s.target != "" && !s.discarded() && !report.goesByMail() {
 				text = report.cover(s.spooled != "" && s.refusal == nil, o.separateErrorName())
 			}
 			o.deliverStream(s, text, &result)

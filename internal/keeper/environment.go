@@ -23,11 +23,13 @@ type environment struct {
 	mentioned map[string]struct{}
 }
 
-func (e *environment) add(variable string) {
-	name, _, ok := strings.Cut(variable, "=")
-	if _, repeated := e.mentioned[name]; ok && name != "" && !repeated {
-		e.mentioned[name] = struct{}{}
-		e.variables = append(e.variables, variable)
+func (e *environment) add(variables ...string) {
+	for _, variable := range variables {
+		name, _, ok := strings.Cut(variable, "=")
+		if _, repeated := e.mentioned[name]; ok && name != "" && !repeated {
+			e.mentioned[name] = struct{}{}
+			e.variables = append(e.variables, variable)
+		}
 	}
 }
 
@@ -42,21 +44,47 @@ func (e *environment) set(name, value string) {
 	e.add(name + "=" + value)
 }
 
+func (e *environment) setFlag(name string, holds bool) {
+	value := ""
+	if holds {
+		value = "Y"
+	}
+	e.set(name, value)
+}
+
+// withVariables returns a copy of an environment in which these NAME=value stand.
+func withVariables(variables []string, overrides ...string) []string {
+	e := &environment{mentioned: map[string]struct{}{}}
+	e.add(overrides...)
+	e.add(variables...)
+	return e.variables
+}
+
+// environment is the job's.
 func (s *setup) environment() []string {
-	submitted := strings.Split(string(s.launch.Environment), "\x00")
-	const ownVariables = 48
-	size := len(submitted) + ownVariables
+	if s.login != nil {
+		return s.environmentOver(s.login)
+	}
+	return s.environmentOver(s.submittedEnvironment())
+}
+
+func (s *setup) submittedEnvironment() []string {
+	return strings.Split(string(s.launch.Environment), "\x00")
+}
+
+// environmentOver adds what LSF tells a job to the variables that it inherits.
+func (s *setup) environmentOver(inherited []string) []string {
+	const ownVariables = 64
+	size := len(inherited) + ownVariables
 	e := &environment{variables: make([]string, 0, size), mentioned: make(map[string]struct{}, size)}
 	s.describeJob(e)
 	s.describeArray(e)
 	s.describeAllocation(e)
 	s.describeFiles(e)
-	for _, variable := range s.launch.HostEnvironment {
-		e.add(variable)
-	}
-	for _, variable := range submitted {
-		e.add(variable)
-	}
+	s.describeProcedure(e)
+	e.add(s.launch.HostEnvironment...)
+	e.add(s.launch.Procedure.GetVariables()...)
+	e.add(inherited...)
 	e.set("HOME", s.user.account.Home)
 	e.set("USER", s.user.account.Name)
 	e.set("LOGNAME", s.user.account.Name)
@@ -77,13 +105,23 @@ func (s *setup) describeJob(e *environment) {
 	e.set("LSB_SUB_RES_REQ", strings.Join(s.spec().Requirements, " "))
 	e.set("LSB_EXEC_CLUSTER", s.launch.Policy.GetCluster())
 	e.set("LSF_VERSION", lsf.Version)
-	restarted := ""
-	if s.launch.Restarted {
-		restarted = "Y"
-	}
-	e.set("LSB_RESTART", restarted)
+	e.set("LSB_JOBGROUP", job.GetJobGroup())
+	e.set("LSB_APPLICATION_NAME", job.GetApplication())
+	e.setFlag("LSB_RESTART", s.launch.Restarted)
+	e.setFlag("LSB_INTERACTIVE", s.spec().Interaction != nil)
 	// The wrapper sets it.
 	e.set("LS_JOBPID", "")
+}
+
+func (s *setup) describeProcedure(e *environment) {
+	procedure := s.launch.Procedure
+	e.set("LSB_EXIT_PRE_ABORT", decimal(preExecAbortCode))
+	e.set("LSB_EXIT_REQUEUE", procedure.GetRequeueText())
+	e.set("LSB_JOB_STARTER", strings.Join(procedure.GetStarters(), " "))
+	// Post-exec and job control commands get these, and may submit jobs.
+	for _, name := range []string{"LSB_JOBEXIT_STAT", "LSB_JOBEXIT_INFO", "LSB_JOBPEND", "LSB_JOBPIDS", "LSB_JOBPGIDS", "LSB_SUSP_REASONS"} {
+		e.set(name, "")
+	}
 }
 
 func (s *setup) describeArray(e *environment) {
@@ -101,15 +139,15 @@ func (s *setup) describeArray(e *environment) {
 
 func (s *setup) describeAllocation(e *environment) {
 	var counts []string
-	var slots uint32
+	var tasks uint32
 	for _, share := range s.launch.Run.GetShares() {
-		counts = append(counts, share.Host, decimal(share.Slots))
-		slots += share.Slots
+		counts = append(counts, share.Host, decimal(share.Tasks))
+		tasks += share.Tasks
 	}
-	e.set("LSB_HOSTS", joinWithin(s.launch.Run.SlotHosts(false), maxHostsBytes))
+	e.set("LSB_HOSTS", joinWithin(s.launch.Run.TaskHosts(false), maxHostsBytes))
 	e.set("LSB_MCPU_HOSTS", joinWithin(counts, maxValueBytes))
-	e.set("LSB_DJOB_NUMPROC", decimal(slots))
-	e.set("LSB_MAX_NUM_PROCESSORS", decimal(cmp.Or(s.launch.Job.GetMaxTasks(), slots)))
+	e.set("LSB_DJOB_NUMPROC", decimal(tasks))
+	e.set("LSB_MAX_NUM_PROCESSORS", decimal(cmp.Or(s.launch.Job.GetMaxTasks(), tasks)))
 	e.set("LSB_DJOB_HOSTFILE", s.hostFile.path)
 	e.set("LSB_DJOB_RANKFILE", s.hostFile.path)
 	e.set("LSB_EFFECTIVE_RSRCREQ", s.launch.Run.GetEffectiveRequirement())
@@ -121,8 +159,12 @@ func (s *setup) describeFiles(e *environment) {
 	e.set("LS_EXECCWD", s.cwd)
 	e.set("LS_SUBCWD", spec.SubmitDir)
 	e.set("LSB_JOBFILENAME", s.jobFile.path)
-	e.set("LSB_OUTPUTFILE", s.expandFile(spec.Stdout.GetPath()))
-	e.set("LSB_ERRORFILE", s.expandFile(spec.Stderr.GetPath()))
+	e.set("LSB_OUTPUTFILE", s.outputName(spec.Stdout))
+	e.set("LSB_ERRORFILE", s.outputName(spec.Stderr))
+	e.set("LSB_OUTDIR", s.outputDir)
+	if s.tmpdir != "" {
+		e.set(s.launch.Policy.TmpdirVariable, s.tmpdir)
+	}
 }
 
 // joinWithin returns nothing if the words do not fit.

@@ -54,10 +54,10 @@ func ownSignals(label string) signalSet {
 	return signalSet(set)
 }
 
-func (f forker) fork(jobFile string, attributes *syscall.ProcAttr, nice int) (processID, error) {
+func (f forker) fork(arguments []string, attributes *syscall.ProcAttr, nice int) (processID, error) {
 	var pid int
 	var err error
-	forkExec := func() { pid, err = syscall.ForkExec(shellPath, []string{shellPath, jobFile}, attributes) }
+	forkExec := func() { pid, err = syscall.ForkExec(shellPath, arguments, attributes) }
 	if nice == 0 && !f.blocksSignals {
 		forkExec()
 		return processID(pid), err

@@ -8,10 +8,14 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"syscall"
 )
 
 // searchableByAll lets a job's user reach a file whose name it knows.
 const searchableByAll = 0o711
+
+// programSuffix marks the job files that are executable.
+const programSuffix = ".program"
 
 // jobFile is a file that the keeper writes for a job to read.
 type jobFile struct {
@@ -75,7 +79,14 @@ func (s *fileStore) acquire(owner user, suffix string, content []byte) (*jobFile
 }
 
 func writeOwned(path string, content []byte, owner user) error {
-	file, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o400)
+	mode := os.FileMode(0o400)
+	if filepath.Ext(path) == programSuffix {
+		mode = 0o500
+		// A file cannot be executed while a child that is between fork and exec has it open for writing.
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+	}
+	file, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
@@ -83,6 +94,15 @@ func writeOwned(path string, content []byte, owner user) error {
 		err = file.Chown(int(owner.account.Uid), int(owner.account.Gid))
 	}
 	return errors.Join(err, file.Close())
+}
+
+// scratch returns a file without a name, for what a task reads or writes. Unlike a pipe, it never holds anyone up.
+func (s *fileStore) scratch() (*os.File, error) {
+	file, err := os.CreateTemp(s.dir, "scratch")
+	if err == nil {
+		_ = os.Remove(file.Name())
+	}
+	return file, err
 }
 
 // release skips nil files.

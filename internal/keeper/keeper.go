@@ -36,11 +36,14 @@ func SocketPath(dir string) string { return filepath.Join(dir, "keeper.sock") }
 
 // machine is what all runs share.
 type machine struct {
-	reaper  *reaper
-	census  census
-	files   *fileStore
-	sweeper sweeper
-	null    *os.File
+	reaper       *reaper
+	census       census
+	files        *fileStore
+	sweeper      sweeper
+	mailPrograms mailPrograms
+	null         *os.File
+	// shutdown is closed when every job is to be killed.
+	shutdown <-chan struct{}
 }
 
 type keeper struct {
@@ -55,6 +58,10 @@ type keeper struct {
 	live        map[runKey]*run
 	connections map[*connection]struct{}
 	agents      map[hostName]*connection
+	// windingUp counts the runs that have been reported, and have post-exec commands to run or a directory to remove.
+	windingUp int
+	// unanswered holds the runs whose report of POST_RUNNING the controller has not yet answered with a forget.
+	unanswered map[runKey]struct{}
 	// expecting is true until the first agent connects or is given up on.
 	expecting bool
 	closing   bool
@@ -82,6 +89,7 @@ func Serve(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	k.shutdown = ctx.Done()
 	stopStreams, err := k.serveStreams(dir)
 	if err != nil {
 		return errors.Join(err, k.close())
@@ -127,6 +135,7 @@ func open(dir string) (*keeper, error) {
 		live:        map[runKey]*run{},
 		connections: map[*connection]struct{}{},
 		agents:      map[hostName]*connection{},
+		unanswered:  map[runKey]struct{}{},
 		expecting:   true,
 	}
 	var err error
@@ -190,13 +199,17 @@ func (k *keeper) keepHouse(ctx context.Context) {
 		case <-ctx.Done():
 		}
 		k.mu.Lock()
-		k.closing = ctx.Err() != nil || !k.expecting && len(k.connections) == 0 && len(k.live) == 0 && k.consoles.empty()
+		k.closing = ctx.Err() != nil || k.idle()
 		closing := k.closing
 		k.mu.Unlock()
 		if closing {
 			return
 		}
 	}
+}
+
+func (k *keeper) idle() bool {
+	return !k.expecting && len(k.connections) == 0 && len(k.live) == 0 && k.windingUp == 0 && k.consoles.empty()
 }
 
 // syncJournal makes outcomes durable, without holding the lock while the disk works.

@@ -72,6 +72,8 @@ func openLedger(path string, processes *census) (*ledger, error) {
 		for _, record := range runs {
 			if record.Ended == nil {
 				record.Ended, record.Shell = salvage.writeOff(record), nil
+			} else if postExecRuns(record.Ended) {
+				record.Ended = afterPostExec(record.Ended, errPostExecLost)
 			}
 		}
 	}

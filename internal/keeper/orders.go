@@ -36,7 +36,7 @@ func (k *keeper) obey(c *connection, orders *api.Orders) error {
 			if journalErr != nil {
 				k.finish(r, r.unstarted(fmt.Errorf("cannot record the launch: %w", journalErr)))
 			} else {
-				k.finish(r, r.execute())
+				r.live()
 			}
 		})
 	}
@@ -63,7 +63,17 @@ func (k *keeper) forget(key runKey) {
 	if r := k.live[key]; r != nil {
 		r.unwanted = true
 		r.inbox.put(unwantedKill)
-	} else {
+		return
+	}
+	ended := k.ledger.find(key).GetEnded()
+	_, answersFirstReport := k.unanswered[key]
+	delete(k.unanswered, key)
+	switch {
+	case postExecRuns(ended):
+	case answersFirstReport:
+		// The second report has crossed this answer. Its repeat is sure to get an answer of its own.
+		k.report(key, ended)
+	default:
 		k.ledger.forget(key)
 	}
 }
@@ -98,16 +108,53 @@ func (k *keeper) finish(r *run, ended *api.RunEnded) {
 	defer k.mu.Unlock()
 	delete(k.live, r.key)
 	r.console.end()
+	k.record(r, ended)
+}
+
+// record needs the lock.
+func (k *keeper) record(r *run, ended *api.RunEnded) {
 	if r.unwanted {
 		k.ledger.forget(r.key)
+		_ = k.flush()
 	} else {
 		k.ledger.end(r.key, ended)
+		_ = k.flush()
+		k.report(r.key, ended)
+		if postExecRuns(ended) {
+			k.unanswered[r.key] = struct{}{}
+		}
 	}
-	_ = k.flush()
-	if c := k.agents[r.key.host]; c != nil && !r.unwanted {
+	k.noteQuiet()
+}
+
+func (k *keeper) report(key runKey, ended *api.RunEnded) {
+	if c := k.agents[key.host]; c != nil {
 		c.reportEnd(ended)
 	}
+}
+
+func (k *keeper) noteQuiet() {
 	if len(k.connections) == 0 {
 		wake(k.quiet)
+	}
+}
+
+// finishPostExec records and reports a run's end for the second time.
+func (k *keeper) finishPostExec(r *run, ended *api.RunEnded) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.record(r, ended)
+}
+
+// holdOpen keeps the keeper from exiting for want of work.
+func (k *keeper) holdOpen() (release func()) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.windingUp++
+	return func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.windingUp--
+		k.noteQuiet()
 	}
 }

@@ -33,8 +33,9 @@ func (s *stream) discarded() bool { return s.target == os.DevNull }
 
 // output is where a job's streams go. Its methods may hang in the user's directories.
 type output struct {
-	user  user
-	cwd   string
+	user user
+	// roots are the directories below which any depth is made.
+	roots []string
 	spool spool
 	// direct means that the job writes its targets itself.
 	direct bool
@@ -48,7 +49,7 @@ func (s *setup) planOutput() *output {
 	spec := s.spec()
 	o := &output{
 		user:      s.user,
-		cwd:       s.cwd,
+		roots:     []string{s.cwd, cmp.Or(s.outputDir, s.cwd)},
 		spool:     s.spool(),
 		direct:    s.launch.Policy.GetDirectOutput() || asksForDirectOutput(s.launch.Environment),
 		streams:   []*stream{s.planStream(spec.Stdout, ".out")},
@@ -76,7 +77,7 @@ func asksForDirectOutput(environment []byte) bool {
 }
 
 func (s *setup) planStream(file *api.OutputFile, suffix string) *stream {
-	name := s.expandFile(file.GetPath())
+	name := s.outputName(file)
 	if name == "" && s.console != nil {
 		// The console takes it, so there is no file to make or deliver.
 		name = os.DevNull
@@ -88,6 +89,15 @@ func (s *setup) planStream(file *api.OutputFile, suffix string) *stream {
 		name = resolve(name, s.elementName()+suffix)
 	}
 	return &stream{suffix: suffix, name: name, target: resolve(s.cwd, name), overwrite: file.Overwrite}
+}
+
+// outputName is what the user typed, expanded, and in the output directory if there is one.
+func (s *setup) outputName(file *api.OutputFile) string {
+	name := s.expandFile(file.GetPath())
+	if name == "" || s.outputDir == "" {
+		return name
+	}
+	return resolve(s.outputDir, name)
 }
 
 // elementName is "ID" or "ID.INDEX".
@@ -169,11 +179,13 @@ func (o *output) openTarget(s *stream, truncate bool) (*os.File, error) {
 	return open()
 }
 
-// makeParent makes any depth below the working directory. Elsewhere several missing levels are more likely a typing
-// mistake or a missing mount.
+// makeParent makes any depth below the working and output directories. Elsewhere several missing levels are more
+// likely a typing mistake or a missing mount.
 func (o *output) makeParent(target string) error {
-	if strings.HasPrefix(filepath.Clean(target), resolve(o.cwd, "")) {
-		return o.user.makeDirectories(parentOf(target))
+	for _, root := range o.roots {
+		if strings.HasPrefix(filepath.Clean(target), resolve(root, "")) {
+			return o.user.makeDirectories(parentOf(target))
+		}
 	}
 	return o.user.makeDirectory(parentOf(target))
 }

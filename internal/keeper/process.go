@@ -43,6 +43,7 @@ type process struct {
 	// cpu includes the children that it has reaped.
 	cpu           ticks
 	residentBytes int64
+	virtualBytes  int64
 	caught        signalSet
 }
 
@@ -58,6 +59,7 @@ const (
 	statChildSys   = 17
 	statThreads    = 20
 	statStartTime  = 22
+	statVirtual    = 23
 	statResident   = 24
 	statCaught     = 34
 )
@@ -103,6 +105,7 @@ func parseStat(line []byte) (process, bool) {
 		started:       ticks(number(statStartTime)),
 		cpu:           ticks(number(statUserTime) + number(statSystemTime) + number(statChildUser) + number(statChildSys)),
 		residentBytes: int64(number(statResident)) * int64(os.Getpagesize()),
+		virtualBytes:  int64(number(statVirtual)),
 		caught:        signalSet(number(statCaught)),
 	}, true
 }

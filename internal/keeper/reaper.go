@@ -3,6 +3,7 @@ package keeper
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
 	"sync"
@@ -34,6 +35,18 @@ func (e exit) code() int32 {
 		return signalExitBase + int32(e.status.Signal())
 	}
 	return int32(e.status.ExitStatus())
+}
+
+// exitCodeError is a shell's exit code other than zero.
+type exitCodeError int32
+
+func (e exitCodeError) Error() string { return "exit code " + strconv.Itoa(int(e)) }
+
+func (e exit) failure() error {
+	if e.code() == 0 {
+		return nil
+	}
+	return exitCodeError(e.code())
 }
 
 // unclaimedExit is an orphan's, or that of a shell that ended before its fork returned.
@@ -85,13 +98,16 @@ func openAdopted() *os.File {
 }
 
 // start runs a shell. No lock is held across the fork, which may be slow.
-func (r *reaper) start(jobFile string, attributes *syscall.ProcAttr, nice int) (processID, <-chan exit, error) {
+func (r *reaper) start(arguments []string, attributes *syscall.ProcAttr, nice int) (processID, <-chan exit, error) {
 	r.mu.Lock()
 	r.forking++
 	reapedBefore := r.reaped
 	r.mu.Unlock()
 
-	id, err := r.fork(jobFile, attributes, nice)
+	id, err := r.fork(arguments, attributes, nice)
+	if err != nil {
+		err = fmt.Errorf("cannot start %s: %w", shellPath, err)
+	}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

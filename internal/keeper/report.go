@@ -12,7 +12,9 @@ import (
 
 const rule = "------------------------------------------------------------\n"
 
-// jobReport is LSF's account of a run, which goes into the -o file.
+const outputFollows = "The output (if any) follows:\n\n"
+
+// jobReport is LSF's account of a run, which goes into the -o file or a mail.
 type jobReport struct {
 	launch      *api.Launch
 	host        hostName
@@ -48,15 +50,11 @@ func (r *run) report(outcome *api.Outcome) jobReport {
 // cover puts the report before or after the output. errorName is the -e file, if there is a separate one.
 func (j jobReport) cover(reportFirst bool, errorName string) cover {
 	var text strings.Builder
-	j.writeHistory(&text)
-	j.writeStatus(&text)
-	j.writeUsage(&text)
-	var trailer string
-	if errorName != "" {
-		trailer = "\n\nPS:\n\nRead file <" + errorName + "> for stderr output of this job.\n\n"
-	}
+	fmt.Fprintf(&text, "Sender: LSF System <%s>\nSubject: %s\n\n", sender(j.launch, j.host), subject(j.launch, jobName(j.launch), j.verdict()))
+	j.writeBody(&text)
+	trailer := postscript(errorName, "stderr")
 	if reportFirst {
-		return cover{before: text.String() + "The output (if any) follows:\n\n", after: trailer}
+		return cover{before: text.String() + outputFollows, after: trailer}
 	}
 	return cover{after: "\n" + rule + text.String() + "The output (if any) is above this job summary.\n\n" + trailer}
 }
@@ -65,21 +63,48 @@ func (j jobReport) succeeded() bool {
 	return j.exitCode == 0 && j.reason == api.TermReason_TERM_UNKNOWN
 }
 
-func (j jobReport) writeHistory(text *strings.Builder) {
-	job, policy := j.launch.Job, j.launch.Policy
-	name, cluster, started := jobName(j.launch), policy.GetCluster(), date(j.launch.Run.GetStartTime())
-	verdict := "Exited"
-	if j.succeeded() {
-		verdict = "Done"
+// postscript says where a stream went, if that was a file.
+func postscript(file, stream string) string {
+	if file == "" {
+		return ""
 	}
+	return "\n\nPS:\n\nRead file <" + file + "> for " + stream + " output of this job.\n\n"
+}
+
+func (j jobReport) verdict() string {
+	if j.succeeded() {
+		return "Done"
+	}
+	return "Exited"
+}
+
+func sender(launch *api.Launch, host hostName) string {
+	return cmp.Or(launch.Policy.GetAdministrator(), "lsfadmin") + "@" + string(host)
+}
+
+func subject(launch *api.Launch, name, verdict string) string {
+	return fmt.Sprintf("Job %d%s: <%s> in cluster <%s> %s",
+		launch.Job.GetId(), indexSuffix(launch), name, launch.Policy.GetCluster(), verdict)
+}
+
+func (j jobReport) writeBody(text *strings.Builder) {
+	j.writeStart(text)
+	fmt.Fprintf(text, "Terminated at %[1]s\nResults reported at %[1]s\n\n", date(j.finishTime))
+	fmt.Fprintf(text, "Your job looked like:\n\n"+rule+"# LSBATCH: User input\n%s\n"+rule+"\n",
+		bytes.TrimSuffix(userInput(j.launch), []byte("\n")))
+	j.writeStatus(text)
+	j.writeUsage(text)
+}
+
+func (j jobReport) writeStart(text *strings.Builder) {
+	job, policy := j.launch.Job, j.launch.Policy
+	cluster, started := policy.GetCluster(), date(j.launch.Run.GetStartTime())
 	hosts := j.launch.Run.TaskHosts(policy.GetShortHostList())
 	if len(hosts) == 0 {
 		hosts = []string{string(j.host)}
 	}
-	fmt.Fprintf(text, "Sender: LSF System <%s@%s>\n", cmp.Or(policy.GetAdministrator(), "lsfadmin"), j.host)
-	fmt.Fprintf(text, "Subject: Job %d%s: <%s> in cluster <%s> %s\n\n", job.GetId(), indexSuffix(j.launch), name, cluster, verdict)
 	fmt.Fprintf(text, "Job <%s> was submitted from host <%s> by user <%s> in cluster <%s> at %s\n",
-		name, job.GetFromHost(), job.GetUser(), cluster, date(job.GetSubmitTime()))
+		jobName(j.launch), job.GetFromHost(), job.GetUser(), cluster, date(job.GetSubmitTime()))
 	const executedOn = "Job was executed on host(s) "
 	fmt.Fprintf(text, executedOn+"<%s>, in queue <%s>, as user <%s> in cluster <%s> at %s\n",
 		hosts[0], job.GetQueue(), j.launch.Account.Name, cluster, started)
@@ -88,9 +113,7 @@ func (j jobReport) writeHistory(text *strings.Builder) {
 	}
 	fmt.Fprintf(text, "<%s> was used as the home directory.\n", j.whereabouts.Home)
 	fmt.Fprintf(text, "<%s> was used as the working directory.\n", j.whereabouts.Cwd)
-	fmt.Fprintf(text, "Started at %s\nTerminated at %[2]s\nResults reported at %[2]s\n\n", started, date(j.finishTime))
-	fmt.Fprintf(text, "Your job looked like:\n\n"+rule+"# LSBATCH: User input\n%s\n"+rule+"\n",
-		bytes.TrimSuffix(userInput(j.launch), []byte("\n")))
+	fmt.Fprintf(text, "Started at %s\n", started)
 }
 
 func date(millis int64) string { return time.UnixMilli(millis).Format(time.ANSIC) }
@@ -119,7 +142,6 @@ func (j jobReport) writeUsage(text *strings.Builder) {
 		}
 		fmt.Fprintf(text, "    %-45s%s\n", label+" :", figure)
 	}
-	megabytes := func(size int64) float64 { return float64(size) / megabyte }
 	secondsSince := func(millis int64) float64 { return float64(max(0, j.finishTime/1000-millis/1000)) }
 	usage, requested := j.usage, j.launch.ReservedMemoryBytes
 	peak := float64((usage.MaxMemoryBytes + megabyte - 1) / megabyte)

@@ -62,6 +62,8 @@ func (s session) signal(signal unix.Signal, members []process) {
 	}
 }
 
+func (s session) kill() { s.signal(unix.SIGKILL, s.processes(time.Now())) }
+
 // killOrphans kills the processes that escaped from their jobs' sessions, a generation at a time.
 func killOrphans() {
 	self := processID(os.Getpid())

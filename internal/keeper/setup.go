@@ -2,7 +2,6 @@ package keeper
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,11 +13,6 @@ import (
 	"basalt/api"
 )
 
-// fallbackCwd is where LSF runs a job whose working directory is missing.
-const fallbackCwd = "/tmp"
-
-var errCwdMissing = errors.New("cannot enter the working directory")
-
 // setup is all that has to exist before a job's shell can start.
 type setup struct {
 	machine   *machine
@@ -27,9 +21,13 @@ type setup struct {
 	console   *console
 	cancelled atomic.Bool
 
-	user                      user
-	jobFile, script, hostFile *jobFile
-	cwd                       string
+	user                             user
+	jobFile, script, hostFile, input *jobFile
+	cwd                              string
+	// outputDir and tmpdir are empty if the job has none.
+	outputDir, tmpdir string
+	// login is the environment that the login shell of -L has made.
+	login []string
 	// stdin is nil for /dev/null.
 	stdin *os.File
 	// stdinErr keeps the shell from starting, but not the report from being written.
@@ -50,8 +48,7 @@ func (s *setup) prepare() (err error) {
 		err = s.user.do(s.openUserFiles)
 	}
 	if err != nil {
-		s.releaseFiles()
-		s.abandon()
+		s.undo()
 	}
 	return err
 }
@@ -59,22 +56,41 @@ func (s *setup) prepare() (err error) {
 func (s *setup) spec() *api.JobSpec { return cmp.Or(s.launch.Job.GetSpec(), &api.JobSpec{}) }
 
 func (s *setup) writeJobFiles() (err error) {
-	files, command := s.machine.files, s.spec().Command
-	if command == "" {
-		if s.script, err = files.acquire(s.user, ".shell", s.launch.Script); err != nil {
+	files := s.machine.files
+	command, err := s.writeProgram()
+	if err != nil {
+		return err
+	}
+	if s.spec().SpooledInput {
+		if s.input, err = files.acquire(s.user, ".input", s.launch.Input); err != nil {
 			return err
 		}
-		command = scriptCommand(s.launch.Script, s.script.path)
 	}
-	hosts := strings.Join(s.launch.Run.SlotHosts(false), "\n") + "\n"
+	hosts := strings.Join(s.launch.Run.TaskHosts(false), "\n") + "\n"
 	if s.hostFile, err = files.acquire(s.user, ".hostfile", []byte(hosts)); err != nil {
 		return err
 	}
-	s.jobFile, err = files.acquire(s.user, ".job", wrap(command, s.user.umask, files.dir))
+	command = withStarters(command, s.launch.Procedure.GetStarters())
+	s.jobFile, err = files.acquire(s.user, ".job", wrap(command, s.user.umask, s.launch.Job.GetLimits(), files.dir))
 	return err
 }
 
-func (s *setup) releaseFiles() { s.machine.files.release(s.jobFile, s.script, s.hostFile) }
+// writeProgram writes the script or the spooled program, if there is one, and returns the job's command line.
+func (s *setup) writeProgram() (command string, err error) {
+	files, spec, script := s.machine.files, s.spec(), s.launch.Script
+	switch {
+	case spec.Command == "":
+		s.script, err = files.acquire(s.user, ".shell", script)
+		return scriptCommand(script, s.script.path), err
+	case spec.SpooledCommand:
+		s.script, err = files.acquire(s.user, programSuffix, script)
+		return spooledCommand(spec.Command, script, s.script.path), err
+	default:
+		return spec.Command, nil
+	}
+}
+
+func (s *setup) releaseFiles() { s.machine.files.release(s.jobFile, s.script, s.hostFile, s.input) }
 
 func (s *setup) openUserFiles() error {
 	if s.user.foreign {
@@ -85,7 +101,13 @@ func (s *setup) openUserFiles() error {
 	if err := s.findCwd(); err != nil {
 		return err
 	}
-	s.stdinErr = s.openStdin()
+	s.makeOutputDir()
+	if err := s.makeTmpdir(); err != nil {
+		return err
+	}
+	if !s.hasSteps() {
+		s.stdin, s.stdinErr = s.openStdin()
+	}
 	// A run that was given up while it hung must not go on to overwrite what a later run has written.
 	if s.cancelled.Load() {
 		return errKilledBeforeStart
@@ -94,37 +116,25 @@ func (s *setup) openUserFiles() error {
 	return s.output.open()
 }
 
-func (s *setup) findCwd() error {
-	spec := s.spec()
-	expanded := s.expandDirectory(spec.Cwd)
-	s.cwd = filepath.Clean(resolve(cmp.Or(spec.SubmitDir, s.user.account.Home, "/"), s.expandHome(expanded)))
-	err := checkEnterable(s.cwd)
-	if err != nil && expanded != spec.Cwd {
-		if err = s.user.makeDirectories(s.cwd); err == nil {
-			err = checkEnterable(s.cwd)
-		}
+func (s *setup) openStdin() (*os.File, error) {
+	path := s.spec().Stdin
+	switch {
+	case s.input != nil:
+		path = s.input.path
+	case path == "" || path == os.DevNull:
+		return nil, nil
+	default:
+		path = resolve(s.cwd, s.expandFile(path))
 	}
-	if err == nil {
-		return nil
+	file, err := openFile(path, os.O_RDONLY, 0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the job's input: %w", err)
 	}
-	err = fmt.Errorf("%w %s: %w", errCwdMissing, s.cwd, err)
-	if !s.launch.Policy.GetRunInTmpWithoutCwd() {
-		return err
-	}
-	s.cwd = fallbackCwd
-	s.remarks = append(s.remarks, fmt.Sprintf("%v, so the job ran in %s", err, fallbackCwd))
-	return nil
+	return file, nil
 }
 
-func (s *setup) openStdin() (err error) {
-	name := s.spec().Stdin
-	if name == "" || name == os.DevNull {
-		return nil
-	}
-	if s.stdin, err = openFile(resolve(s.cwd, s.expandFile(name)), os.O_RDONLY, 0); err != nil {
-		return fmt.Errorf("cannot read the job's input: %w", err)
-	}
-	return nil
+func (s *setup) whereabouts(shell processID) *api.Whereabouts {
+	return &api.Whereabouts{Home: s.user.account.Home, Cwd: s.cwd, OutputDir: s.outputDir, Pid: int32(shell)}
 }
 
 func resolve(dir, path string) string {
@@ -154,29 +164,22 @@ func (s *setup) expandFile(name string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(name, "%J", s.jobID()), "%I", s.index())
 }
 
-func (s *setup) expandDirectory(name string) string {
-	if !strings.Contains(name, "%") {
-		return name
-	}
-	return strings.NewReplacer(
-		"%JG", "", "%G", "",
-		"%J", s.jobID(), "%EJ", s.jobID(),
-		"%I", s.index(), "%EI", s.index(),
-		"%P", s.launch.Job.GetProject(),
-		"%U", s.user.account.Name,
-		"%H", string(s.host),
-	).Replace(name)
+// standardStreams are a new shell's. Nil is /dev/null.
+type standardStreams struct{ stdin, stdout, stderr *os.File }
+
+func (s *setup) jobStreams() standardStreams {
+	stdout, stderr := s.output.files()
+	return standardStreams{s.stdin, stdout, stderr}
 }
 
 // attributes leaves the working directory to the shell: a fork suspends the keeper's thread until the exec, and
 // sooner or later the whole runtime with it.
-func (s *setup) attributes() *syscall.ProcAttr {
+func (s *setup) attributes(environment []string, streams standardStreams) *syscall.ProcAttr {
 	descriptor := func(file *os.File) uintptr { return cmp.Or(file, s.machine.null).Fd() }
-	stdout, stderr := s.output.files()
 	return &syscall.ProcAttr{
 		Dir:   "/",
-		Env:   s.environment(),
-		Files: []uintptr{descriptor(s.stdin), descriptor(stdout), descriptor(stderr)},
+		Env:   environment,
+		Files: []uintptr{descriptor(streams.stdin), descriptor(streams.stdout), descriptor(streams.stderr)},
 		Sys:   &syscall.SysProcAttr{Setsid: true, Credential: s.user.credential()},
 	}
 }
@@ -197,8 +200,10 @@ func (s *setup) closeInBackground() <-chan struct{} {
 	return closed
 }
 
-// abandon undoes openUserFiles for a shell that will not start.
-func (s *setup) abandon() {
+// undo is for a run in which nothing will start.
+func (s *setup) undo() {
+	s.releaseFiles()
+	s.removeTmpdir()
 	_ = s.stdin.Close()
 	if s.output != nil {
 		s.output.abandon()

@@ -98,7 +98,7 @@ func TestEnvironment(t *testing.T) {
 	job.Index, job.Restarted = 12, true
 	job.Job.Spec.Name, job.Job.Spec.Cwd = hostile, hostile
 	job.Job.Spec.Array = []*api.IndexRange{{Start: 1, End: 3, Step: 1}, {Start: 10, End: 20, Step: 2}}
-	job.Run.Shares = []*api.Share{{Host: "a", Tasks: 1, Slots: 2}, {Host: "b", Tasks: 1, Slots: 1}}
+	job.Run.Shares = []*api.Share{{Host: "a", Tasks: 2, Slots: 8}, {Host: "b", Tasks: 1, Slots: 8}}
 	job.Environment = []byte("MINE=1\x00MINE=2\x00HOME=/mine\x00LSB_JOBID=1\x00LSB_ERRORFILE=stale\x00LSF_ENVDIR=/there\x00")
 	job.HostEnvironment = []string{"LSF_ENVDIR=/here"}
 	s.succeed(job)

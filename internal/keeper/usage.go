@@ -1,7 +1,6 @@
 package keeper
 
 import (
-	"fmt"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -30,7 +29,8 @@ type meter struct {
 	cpu                              time.Duration
 	memory, maxMemory, swap, maxSwap int64
 	threads, maxThreads              uint32
-	maxProcesses                     uint32
+	processes, maxProcesses          uint32
+	virtual                          int64
 	// byteSeconds is memory use integrated from started to sampled.
 	byteSeconds float64
 }
@@ -41,6 +41,14 @@ func (m *meter) start() {
 	// Half an interval's delay leaves the shortest jobs alone.
 	m.due = nextMultiple(m.started.Add(youthInterval/2), youthInterval)
 	m.timer = time.NewTimer(time.Until(m.due))
+}
+
+// ticks never yields before the start.
+func (m *meter) ticks() <-chan time.Time {
+	if m.timer == nil {
+		return nil
+	}
+	return m.timer.C
 }
 
 func nextMultiple(after time.Time, interval time.Duration) time.Time {
@@ -58,16 +66,17 @@ func (m *meter) schedule(now time.Time) {
 
 func (m *meter) add(members []process, now time.Time) {
 	var cpu ticks
-	m.memory, m.threads = 0, 0
+	m.memory, m.virtual, m.threads, m.processes = 0, 0, 0, uint32(len(members))
 	for _, p := range members {
 		cpu += p.cpu
 		m.memory += p.residentBytes
+		m.virtual += p.virtualBytes
 		m.threads += p.threads
 	}
 	m.cpu = max(m.cpu, time.Duration(cpu)*tick)
 	m.maxMemory = max(m.maxMemory, m.memory)
 	m.maxThreads = max(m.maxThreads, m.threads)
-	m.maxProcesses = max(m.maxProcesses, uint32(len(members)))
+	m.maxProcesses = max(m.maxProcesses, m.processes)
 	m.byteSeconds += float64(m.memory) * now.Sub(m.sampled).Seconds()
 	m.sampled = now
 }
@@ -113,7 +122,11 @@ func (m *meter) total(shell *unix.Rusage) *api.Usage {
 	if unix.Getrusage(unix.RUSAGE_SELF, &own) == nil && shell.Maxrss > own.Maxrss+own.Maxrss/4 {
 		m.maxMemory = max(m.maxMemory, shell.Maxrss<<10)
 	}
-	return m.usage()
+	usage := m.usage()
+	// What only the samples saw counts as user time, so that the parts add up.
+	usage.SystemMillis = time.Duration(shell.Stime.Nano()).Milliseconds()
+	usage.UserMillis = usage.CpuMillis - usage.SystemMillis
+	return usage
 }
 
 func (r *run) sample() {
@@ -123,27 +136,12 @@ func (r *run) sample() {
 		return
 	}
 	r.meter.add(members, now)
-	r.enforceMemoryLimit()
+	r.warnAhead()
+	r.enforceLimits()
 	if r.meter.due.Sub(r.meter.reported) >= progressInterval {
 		progress := r.meter.progress(members)
 		progress.Run, progress.Whereabouts = uint64(r.key.id), r.whereabouts
 		r.keeper.progressed(r.key, progress)
-		r.output.keepFresh(now)
+		r.setup.output.keepFresh(now)
 	}
-}
-
-func (r *run) enforceMemoryLimit() {
-	limit := r.launch.Job.GetMemoryLimitBytes()
-	if !r.launch.Policy.GetEnforceMemoryLimit() || limit <= 0 || r.meter.memory <= limit {
-		return
-	}
-	next := interrupted
-	if r.launch.Job.GetSpec().GetMemoryLimitAtOnce() {
-		next = killed
-	}
-	if r.stage == running {
-		r.remark(fmt.Sprintf("the job used %.1f MB of memory, and its limit is %.1f MB",
-			float64(r.meter.memory)/megabyte, float64(limit)/megabyte))
-	}
-	r.end(next, api.TermReason_TERM_MEMLIMIT)
 }

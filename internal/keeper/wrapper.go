@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"basalt/api"
 	"basalt/internal/shell"
 )
 
@@ -30,7 +31,7 @@ const (
 	wrapperFunction = `basalt_caught() {
 	if [ ! -e %s/$$.$2 ]; then trap - $2; kill -s $2 $$; exit $3; fi
 	case ${basalt_status:+waiting}:$2:$1 in
-	waiting:INT:* | waiting:TERM:* | waiting:USR2:*) exit $3 ;;
+	waiting:INT:* | waiting:TERM:* | waiting:USR2:* | waiting:XCPU:*) exit $3 ;;
 	waiting:* | *:0) ;;
 	*:$3 | :INT:* | :TERM:*) exit $1 ;;
 	esac
@@ -38,7 +39,7 @@ const (
 `
 	wrapperBody = `basalt_status=
 umask %03o
-export LS_JOBPID=$$
+%sexport LS_JOBPID=$$
 cd "$LS_EXECCWD" || exit
 unset OLDPWD
 # LSBATCH: User input
@@ -63,11 +64,11 @@ var wrapperTraps = sync.OnceValue(func() string {
 
 func shortName(signal unix.Signal) string { return strings.TrimPrefix(unix.SignalName(signal), "SIG") }
 
-func wrap(command string, umask fs.FileMode, notesDir string) []byte {
+func wrap(command string, umask fs.FileMode, limits *api.Limits, notesDir string) []byte {
 	script := fmt.Appendf(make([]byte, 0, 1024+len(command)), wrapperFunction, shell.Quote(notesDir))
 	script = append(script, wrapperTraps()...)
 	// The blank keeps bash from taking a leading dash for an option of eval.
-	return fmt.Appendf(script, wrapperBody, uint32(umask), shell.Quote(" "+command))
+	return fmt.Appendf(script, wrapperBody, uint32(umask), ulimitCommands(limits), shell.Quote(" "+command))
 }
 
 // scriptCommand runs a script as the kernel would, but also from a file system that is mounted noexec.
@@ -81,6 +82,32 @@ func scriptCommand(script []byte, path string) string {
 		return shell.Quote(line[:end]) + " " + shell.Quote(strings.TrimLeft(line[end:], " \t")) + " " + shell.Quote(path)
 	}
 	return shell.Quote(line) + " " + shell.Quote(path)
+}
+
+// spooledCommand puts the copy of a program in the place of the command's first word.
+func spooledCommand(command string, program []byte, path string) string {
+	var arguments string
+	command = strings.TrimLeft(command, " \t\n")
+	if end := strings.IndexAny(command, " \t\n;&|<>"); end >= 0 {
+		arguments = command[end:]
+	}
+	if bytes.HasPrefix(program, []byte("\x7fELF")) {
+		return shell.Quote(path) + arguments
+	}
+	return scriptCommand(program, path) + arguments
+}
+
+// withStarters takes the starters outermost first.
+func withStarters(command string, starters []string) string {
+	const placeholder = "%USRCMD"
+	for _, starter := range slices.Backward(starters) {
+		if strings.Contains(starter, placeholder) {
+			command = strings.ReplaceAll(starter, placeholder, command)
+		} else {
+			command = starter + " " + command
+		}
+	}
+	return command
 }
 
 func (r *run) notePath(signal unix.Signal) string {
@@ -106,4 +133,5 @@ func (r *run) removeNotes() {
 	for _, signal := range r.noted {
 		_ = os.Remove(r.notePath(signal))
 	}
+	r.noted = nil
 }
