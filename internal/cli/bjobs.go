@@ -2,9 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"os"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"basalt/api"
@@ -13,14 +12,20 @@ import (
 	"basalt/internal/client"
 )
 
-// The bounds of LSB_JOBID_DISP_LENGTH.
-const minIDWidth, maxIDWidth = 7, 10
-
 type bjobs struct {
 	filter                                     api.JobFilter
 	all, pending, running, finished, suspended bool
-	wide, long, arrays, json, noHeader         bool
-	format                                     string
+	levels                                     [jobview.EveryHost + 1]bool
+	eligible, ineligible                       bool
+
+	wide, long, unformatted, usage, arrays, sum, reasonSum bool
+	timeLeft, finishTime, complete                         bool
+	environment, script                                    bool
+
+	format                           string
+	json, hms, noHeader, uncondensed bool
+
+	style jobview.Style
 }
 
 func (b *bjobs) syntax() *option.Syntax {
@@ -28,26 +33,53 @@ func (b *bjobs) syntax() *option.Syntax {
 		Command:  "bjobs",
 		Operands: `[jobId | "jobId[index_list]"]...`,
 		About:    "Lists your unfinished jobs, or the jobs named.",
-		Options: slices.Concat([]option.Option{
-			option.Switch("a", &b.all, "Jobs in every state, recently finished ones too"),
-			option.Switch("p", &b.pending, "Pending jobs, and why they wait"),
-			option.Switch("p0", &b.pending, "The same as -p"),
-			option.Switch("r", &b.running, "Running jobs"),
-			option.Switch("s", &b.suspended, "Suspended jobs, and why"),
-			option.Switch("d", &b.finished, "Recently finished jobs"),
-		}, filterOptions(&b.filter), []option.Option{
+		Options: slices.Concat(b.stateOptions(), filterOptions(&b.filter), []option.Option{
 			option.Text("P", "project", &b.filter.Project, "Jobs of this project"),
-			option.Switch("w", &b.wide, "Cut nothing short"),
-			option.Switch("l", &b.long, "A long report on each job"),
-			option.Switch("A", &b.arrays, "One row for each array, with its elements counted by state"),
-			option.Text("o", "format", &b.format, `Columns: "field[:[-][width]][:unit] ... [delimiter='c']"`),
-			option.Switch("json", &b.json, "The fields of -o as JSON"),
-			option.Switch("noheader", &b.noHeader, "Leave out the headings"),
-		}),
-		Refused: "p1 p2 p3 pe pei pi psum plan prio x X N G g Jd Lp U UF W WF WL WP aff app aps cname data env fwd gpu " +
-			"hms hostfile pac rusage script sla ss sum",
+			option.Text("G", "user_group", &b.filter.UserGroup, "Jobs that were submitted with this -G"),
+			option.Text("Jd", "text", &b.filter.Description, "Jobs with this description, which may hold *"),
+			option.Text("Lp", "project", &b.filter.LicenseProject, "Jobs of this license project"),
+		}, b.formOptions()),
+		Refused:  "pei plan prio x N U aff aps bucket cname data fwd gpu hostfile pac rusage sla ss",
 		Examples: []string{"bjobs -u all -p", `bjobs -l "12[3]"`, `bjobs -a -noheader -o "jobid stat exit_code"`},
 		Appendix: func() (string, []string) { return "Fields of -o", jobview.FieldNames() },
+	}
+}
+
+func (b *bjobs) stateOptions() []option.Option {
+	return []option.Option{
+		option.Switch("a", &b.all, "Jobs in every state, recently finished ones too"),
+		option.Switch("p", &b.pending, "Pending jobs, and why they wait"),
+		option.Switch("p0", &b.levels[jobview.EveryReason], "-p, with every reason"),
+		option.Switch("p1", &b.levels[jobview.KeyReason], "-p, with the one reason that matters most"),
+		option.Switch("p2", &b.levels[jobview.CandidateHosts], "-p, with the reasons of hosts that the job could use later"),
+		option.Switch("p3", &b.levels[jobview.EveryHost], "-p2, and then the reasons of the other hosts"),
+		option.Switch("pe", &b.eligible, "Pending jobs that lack nothing but resources"),
+		option.Switch("pi", &b.ineligible, "The other pending jobs"),
+		option.Switch("r", &b.running, "Running jobs"),
+		option.Switch("s", &b.suspended, "Suspended jobs, and why"),
+		option.Switch("d", &b.finished, "Recently finished jobs"),
+	}
+}
+
+func (b *bjobs) formOptions() []option.Option {
+	return []option.Option{
+		option.Switch("w", &b.wide, "Cut nothing short"),
+		option.Switch("W", &b.usage, "-w, with each job's project, use of resources, start and end"),
+		option.Switch("WL", &b.timeLeft, "Add the time left"),
+		option.Switch("WF", &b.finishTime, "Add the time of finishing"),
+		option.Switch("WP", &b.complete, "Add how much of its time the job has used"),
+		option.Switch("l", &b.long, "A long report on each job"),
+		option.Switch("UF", &b.unformatted, "-l, without wrapping lines"),
+		option.Switch("A", &b.arrays, "One row for each array, with its elements counted by state"),
+		option.Switch("sum", &b.sum, "Only the number of slots in each state"),
+		option.Switch("psum", &b.reasonSum, "Only the number of jobs that wait for each reason"),
+		option.Switch("env", &b.environment, "The environment that one job was submitted with"),
+		option.Switch("script", &b.script, "The script or command of one job"),
+		option.Text("o", "format", &b.format, `Columns: "field[:[-][width]][:unit] ... [delimiter='c']"`),
+		option.Switch("json", &b.json, "The fields of -o as JSON"),
+		option.Switch("hms", &b.hms, "The durations of -o as hh:mm:ss"),
+		option.Switch("noheader", &b.noHeader, "Leave out the headings"),
+		option.Switch("X", &b.uncondensed, "Name hosts and not their groups, as is always done"),
 	}
 }
 
@@ -55,6 +87,9 @@ func (b *bjobs) run(c *console, operands []string) error {
 	jobs, _, err := parseJobs(operands)
 	if err != nil {
 		return err
+	}
+	if b.environment || b.script {
+		return b.showSubmission(c, operands)
 	}
 	cluster, err := client.FromEnvironment()
 	if err != nil {
@@ -66,101 +101,64 @@ func (b *bjobs) run(c *console, operands []string) error {
 		return err
 	}
 	err = cluster.Stream(&api.Request{Verb: &api.Request_Jobs{Jobs: query}}, listing.Restart, func(part *api.Response) error {
-		for _, record := range part.Jobs {
-			listing.Add(record)
-		}
+		b.add(listing, site, part)
 		return c.Out.Flush() // so that a notice of an outage never lands inside a row
 	})
 	if err != nil {
 		return err
 	}
-	return b.conclude(c, site, len(jobs), listing.Finish())
-}
-
-// plan chooses the question, and the form of the answer.
-func (b *bjobs) plan(c *console, site settings, jobs []*api.JobRef, now time.Time) (*api.JobQuery, jobview.Listing, error) {
-	// As in LSF, -w, -l and -A set any format aside.
-	formatText := cmp.Or(b.format, site.get("LSB_BJOBS_FORMAT"))
-	if b.wide || b.long || b.arrays {
-		formatText = ""
-	}
-	if problem := b.conflict(formatText); problem != "" {
-		return nil, nil, b.syntax().Misuse(problem)
-	}
-	style := b.style(site, now)
-	b.filter.States = b.states(len(jobs) > 0)
-	query := &api.JobQuery{Jobs: jobs, Filter: &b.filter, ArraySummary: b.arrays, Details: b.long}
-	if formatText == "" {
-		query.Reasons = !b.arrays && (b.long || style.Reasons)
-		return query, b.standardListing(c, style), nil
-	}
-	format, err := jobview.ParseFormat(formatText)
+	tally, err := listing.Finish()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	// Programs that choose their own columns expect one line a job, and have pend_reason.
-	style.Reasons = style.Reasons && b.format == "" && !b.json
-	query.Reasons, query.Details = style.Reasons || format.Needs().Reasons, format.Needs().Details
-	if b.json {
-		return query, jobview.JSON(c.Out, style, format), nil
-	}
-	return query, jobview.Custom(c.Out, style, format), nil
+	return b.conclude(c, site, len(jobs), tally)
 }
 
-func (b *bjobs) conflict(formatText string) string {
-	switch {
-	case b.json && formatText == "":
-		return "-json needs -o, and cannot be used with -w, -l or -A"
-	case b.json && b.noHeader:
-		return "-json cannot be used with -noheader"
-	case b.arrays && b.long:
-		return "-A cannot be used with -l"
-	}
-	return ""
-}
-
-func (b *bjobs) standardListing(c *console, style *jobview.Style) jobview.Listing {
-	switch {
-	case b.arrays:
-		return jobview.Arrays(c.Out, style, b.wide)
-	case b.long:
-		return jobview.Long(c.Out, style)
-	case b.wide:
-		return jobview.Wide(c.Out, style)
-	}
-	return jobview.Default(c.Out, style)
-}
-
-func (b *bjobs) style(site settings, now time.Time) *jobview.Style {
-	idWidth, _ := strconv.Atoi(site.get("LSB_JOBID_DISP_LENGTH"))
-	return &jobview.Style{
-		Now:         now,
-		IDWidth:     min(max(idWidth, minIDWidth), maxIDWidth),
-		ShortHosts:  site.enabled("LSB_SHORT_HOSTLIST"),
-		TaskWording: site.enabled("LSB_ENABLE_HPC_ALLOCATION"),
-		NoHeader:    b.noHeader,
-		Reasons:     b.pending || b.suspended,
-		User:        os.Getenv("USER"),
-		Home:        os.Getenv("HOME"),
-		CPUFactor:   cpuFactors(),
-	}
-}
-
-// states is empty for all of them.
-func (b *bjobs) states(jobsNamed bool) []api.JobState {
-	var states []api.JobState
-	add := func(wanted bool, more ...api.JobState) {
-		if wanted && !b.all {
-			states = append(states, more...)
+func (b *bjobs) add(listing jobview.Listing, site settings, part *api.Response) {
+	b.style.TaskWording = site.speaksOfTasks(part)
+	for _, record := range part.Jobs {
+		if b.eligible != b.ineligible {
+			record.Elements = slices.DeleteFunc(record.Elements, func(element *api.ElementRecord) bool {
+				return element.State.Waiting() && element.Eligible != b.eligible
+			})
 		}
+		listing.Add(record)
 	}
-	add(b.pending, api.JobState_PEND)
-	add(b.pending || b.suspended, api.JobState_PSUSP)
-	add(b.running, api.JobState_RUN)
-	add(b.suspended, api.JobState_USUSP, api.JobState_SSUSP)
-	add(b.finished, api.JobState_DONE, api.JobState_EXIT)
-	add(len(states) == 0 && !jobsNamed, append(startedStates(), api.JobState_PEND, api.JobState_PSUSP)...)
-	return states
+}
+
+// speaksOfTasks is LSB_ENABLE_HPC_ALLOCATION: the command's own setting, or else the controller's.
+func (s settings) speaksOfTasks(response *api.Response) bool {
+	const name = "LSB_ENABLE_HPC_ALLOCATION"
+	return s.enabled(name) || (s.get(name) == "" && response.HpcAllocation)
+}
+
+// showSubmission is -env and -script.
+func (b *bjobs) showSubmission(c *console, operands []string) error {
+	jobs, err := parseOneJob(b.syntax(), operands)
+	if problem := b.conflict(""); err == nil && problem != "" {
+		err = b.syntax().Misuse(problem)
+	}
+	if err != nil {
+		return err
+	}
+	var first *api.JobRecord
+	query := &api.JobQuery{Jobs: jobs, Environment: b.environment, Script: b.script, Details: true, History: true}
+	err = streamJobs(query, func() { first = nil }, func(record *api.JobRecord) { first = cmp.Or(first, record) })
+	switch {
+	case err != nil:
+		return err
+	case first.GetJob() == nil:
+		return unknownJob(jobs[0])
+	case b.environment:
+		for variable := range strings.FieldsFuncSeq(string(first.Environment), func(r rune) bool { return r == 0 }) {
+			c.Line(variable)
+		}
+	case first.Job.Spec.GetCommand() != "":
+		_, _ = c.Out.WriteString(first.Job.Spec.Command + "\n")
+	default:
+		_, _ = c.Out.Write(first.Script) // as it is, so that it can be submitted again
+	}
+	return nil
 }
 
 // conclude reports what was not found. LSF's exit status for that is irregular, and programs depend on it: an empty
@@ -190,6 +188,9 @@ func (b *bjobs) nothingFound(jobsNamed bool) string {
 	message := "No " + b.sought(jobsNamed) + " found"
 	if b.filter.Queue != "" {
 		message += " in queue <" + b.filter.Queue + ">"
+	}
+	if b.filter.JobGroup != "" {
+		message += " in job group " + b.filter.JobGroup
 	}
 	if b.filter.Host != "" {
 		message += " on host/group <" + b.filter.Host + ">"

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"basalt/api"
@@ -11,15 +8,8 @@ import (
 	"basalt/internal/lsf"
 )
 
-const (
-	// signalNames are Linux's, in order from 1.
-	signalNames = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP " +
-		"TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
-	maxSignal = 64
-)
-
 type bkill struct {
-	filter                      api.JobFilter
+	jobChoice
 	signal                      string
 	list, force, markDone, bulk bool
 }
@@ -35,7 +25,7 @@ func (b *bkill) syntax() *option.Syntax {
 			option.Switch("r", &b.force, "Remove the jobs at once, without waiting for their processes to end"),
 			option.Switch("d", &b.markDone, "Record the jobs as DONE, not EXIT"),
 			option.Switch("b", &b.bulk, "Kill in bulk"),
-		}, filterOptions(&b.filter)...),
+		}, b.options()...),
 		Refused:  controlRefused,
 		Examples: []string{`bkill 12 "13[2-4]"`, "bkill -s USR1 12", "bkill -q short 0    # all your jobs in that queue"},
 	}
@@ -43,26 +33,29 @@ func (b *bkill) syntax() *option.Syntax {
 
 func (b *bkill) run(c *console, operands []string) error {
 	if b.list {
-		c.Line(signalNames)
+		c.Line(lsf.SignalNames)
 		return nil
 	}
 	control, err := b.control()
 	if err != nil {
 		return err
 	}
-	return c.controlJobs(b.syntax(), control, operands)
+	return b.carryOut(c, b.syntax(), control, operands)
 }
 
 func (b *bkill) control() (*api.Control, error) {
-	control := &api.Control{Action: api.Control_KILL, Filter: &b.filter, Force: b.force, MarkDone: b.markDone, Bulk: b.bulk}
+	control := &api.Control{Action: api.Control_KILL, Force: b.force, MarkDone: b.markDone, Bulk: b.bulk}
 	if b.signal == "" {
 		return control, nil
 	}
 	if b.force || b.markDone || b.bulk {
 		return nil, b.syntax().Misuse("-s cannot be used with -r, -d or -b")
 	}
-	signal, err := parseSignal(b.signal)
-	switch signal {
+	signal, known := lsf.ParseSignal(b.signal)
+	if !known {
+		return nil, lsf.Refuse(b.signal+": Illegal signal value", `"bkill -l" lists the names.`)
+	}
+	switch syscall.Signal(signal) {
 	case syscall.SIGSTOP:
 		control.Action = api.Control_STOP
 	case syscall.SIGCONT:
@@ -70,16 +63,5 @@ func (b *bkill) control() (*api.Control, error) {
 	default:
 		control.Action, control.Signal = api.Control_SIGNAL, int32(signal)
 	}
-	return control, err
-}
-
-func parseSignal(text string) (syscall.Signal, error) {
-	number, err := strconv.Atoi(text)
-	if err != nil {
-		number = 1 + slices.Index(strings.Fields(signalNames), strings.TrimPrefix(strings.ToUpper(text), "SIG"))
-	}
-	if number < 1 || number > maxSignal {
-		return 0, lsf.Refuse(text+": Illegal signal value", `"bkill -l" lists the names.`)
-	}
-	return syscall.Signal(number), nil
+	return control, nil
 }

@@ -5,15 +5,15 @@ import (
 	"basalt/internal/cli/option"
 )
 
-type bresume struct{ filter api.JobFilter }
+type bresume struct{ jobChoice }
 
 func (b *bresume) syntax() *option.Syntax {
 	return &option.Syntax{
-		Command: "bresume", Operands: controlOperands, Options: filterOptions(&b.filter), Refused: controlRefused,
+		Command: "bresume", Operands: controlOperands, Options: b.options(), Refused: controlRefused,
 		About: "Resumes jobs that bstop suspended, and releases jobs that were submitted with -H." + controlAbout,
 	}
 }
 
 func (b *bresume) run(c *console, operands []string) error {
-	return c.controlJobs(b.syntax(), &api.Control{Action: api.Control_RESUME, Filter: &b.filter}, operands)
+	return b.carryOut(c, b.syntax(), &api.Control{Action: api.Control_RESUME}, operands)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -47,14 +48,29 @@ func TestMistakesAreRefusedBeforeTheClusterIsAsked(t *testing.T) {
 		"bkill -s NOPE 12":       "NOPE: Illegal signal value",
 		"bkill -s 65 12":         "65: Illegal signal value",
 		"bkill -r -s HUP 12":     "bkill: -s cannot be used with -r, -d or -b",
-		"bstop -C why 12":        "bstop: option -C is not supported by Basalt",
+		"bstop -sla gold 12":     "bstop: option -sla is not supported by Basalt",
+		"bkill -stat done":       "done: Bad argument for option -stat",
+		"bswitch":                "bswitch: the destination queue must be specified",
+		"bswitch long":           "bswitch: a job ID, or an option that selects jobs, must be specified",
+		"btop 12 0":              "0: Illegal position",
+		"bbot 0":                 "bbot: exactly one job ID must be specified",
+		"brun 12":                "brun: the hosts must be specified with -m",
+		"bpost 12":               "bpost: a message must be specified with -d, or a file with -a",
+		"bpost -a /dev/zero 12":  "/dev/zero: Attached data size is too large",
+		"bread -i x 12":          "x: Illegal message index",
+		"bjdepinfo -r 0 12":      "0: Illegal level",
+		"bgadd -L -1 /a":         "-1: Illegal job limit",
+		"bgmod /a":               "bgmod: either -L or -Ln must be specified",
+		"bgdel -u ann /a":        "bgdel: -u needs 0 or -c",
+		"bjobs -env 1 2":         "bjobs: exactly one job ID must be specified",
+		"bjobs -env -l 1":        "bjobs: -l cannot be used with -env",
 		"bjobs twelve":           "twelve: Illegal job ID",
-		"bjobs -p2":              "bjobs: option -p2 is not supported by Basalt",
+		"bjobs -plan":            "bjobs: option -plan is not supported by Basalt",
 		"bwait":                  "bwait: a wait condition must be specified with -w",
 		"bwait -w x -t NaN":      "NaN: Bad argument for option -t",
 		"bwait -w x 12":          `bwait: unexpected argument "12"`,
 		"badmin":                 "badmin: a subcommand must be specified",
-		"badmin qclose -C x q":   "badmin: subcommand qclose is not supported by Basalt",
+		"badmin perfmon view":    "badmin: subcommand perfmon is not supported by Basalt",
 		"lsadmin mbdrestart":     `lsadmin: invalid command "mbdrestart"`,
 		"lsadmin reconfig -v -f": "Unable to open file lsf.conf",
 		"lsid ''":                "Unable to open file lsf.conf",
@@ -92,17 +108,33 @@ func TestJobQueries(t *testing.T) {
 	}
 }
 
+func TestOnlySomeFormsLookInHistory(t *testing.T) {
+	t.Setenv("LSB_BJOBS_FORMAT", "id stat")
+	for line, want := range map[string]bool{
+		"12": false, "-w 12": false, "-a": false,
+		"-a 12": true, "-l 12": true, "-UF 12": true, "-W 12": true, "-o id 12": true, "-json 12": true,
+	} {
+		b, operands := parsed(t, new(bjobs), line)
+		jobs, _, _ := parseJobs(operands)
+		if query, _, err := b.plan(newConsole(nil, nil), settings{}, jobs, noon); err != nil || query.History != want {
+			t.Errorf("bjobs %s: history is %v (%v)", line, query.GetHistory(), err)
+		}
+	}
+}
+
 func TestKillRequests(t *testing.T) {
 	twelve, none := []*api.JobRef{{Id: 12}}, &api.JobFilter{}
 	for line, want := range map[string]*api.Control{
-		"-d -q short 12": {Action: api.Control_KILL, Jobs: twelve, Filter: none, MarkDone: true},
-		"-J sweep":       {Action: api.Control_KILL, Filter: &api.JobFilter{Name: "sweep"}},
-		"-b -u all 0":    {Action: api.Control_KILL, Filter: &api.JobFilter{User: "all"}, AllMatching: true, Bulk: true},
-		"-s SIGTERM 12":  {Action: api.Control_SIGNAL, Jobs: twelve, Filter: none, Signal: 15},
-		"-s usr2 12":     {Action: api.Control_SIGNAL, Jobs: twelve, Filter: none, Signal: 12},
-		"-s2 12":         {Action: api.Control_SIGNAL, Jobs: twelve, Filter: none, Signal: 2},
-		"-s STOP 12":     {Action: api.Control_STOP, Jobs: twelve, Filter: none},
-		"-s CONT 12":     {Action: api.Control_RESUME, Jobs: twelve, Filter: none},
+		"-d -q short 12":             {Action: api.Control_KILL, Jobs: twelve, Filter: none, MarkDone: true},
+		"-m lab -stat run -C why 12": {Action: api.Control_KILL, Jobs: twelve, Filter: none, Comment: "why"},
+		"-stat run":                  {Action: api.Control_KILL, Filter: &api.JobFilter{States: []api.JobState{api.JobState_RUN}}, AllMatching: true},
+		"-J sweep":                   {Action: api.Control_KILL, Filter: &api.JobFilter{Name: "sweep"}},
+		"-b -u all 0":                {Action: api.Control_KILL, Filter: &api.JobFilter{User: "all"}, AllMatching: true, Bulk: true},
+		"-s SIGTERM 12":              {Action: api.Control_SIGNAL, Jobs: twelve, Filter: none, Signal: 15},
+		"-s usr2 12":                 {Action: api.Control_SIGNAL, Jobs: twelve, Filter: none, Signal: 12},
+		"-s2 12":                     {Action: api.Control_SIGNAL, Jobs: twelve, Filter: none, Signal: 2},
+		"-s STOP 12":                 {Action: api.Control_STOP, Jobs: twelve, Filter: none},
+		"-s CONT 12":                 {Action: api.Control_RESUME, Jobs: twelve, Filter: none},
 		"-r '12[1-6:2]' ": {Action: api.Control_KILL, Filter: none, Force: true, Jobs: []*api.JobRef{
 			{Id: 12, Indices: []*api.IndexRange{{Start: 1, End: 5, Step: 2}}},
 		}},
@@ -110,7 +142,7 @@ func TestKillRequests(t *testing.T) {
 		b, operands := parsed(t, new(bkill), line)
 		got, err := b.control()
 		if err == nil {
-			err = selectJobs(b.syntax(), got, operands)
+			err = errors.Join(b.complete(got), selectJobs(b.syntax(), got, operands))
 		}
 		if err != nil || !got.EqualVT(want) {
 			t.Errorf("bkill %s: got %+v, %v", line, got, err)
@@ -132,7 +164,7 @@ func TestRequeueKeepsItsStatesWithAnID(t *testing.T) {
 
 func TestOneFailedControlFailsTheCommand(t *testing.T) {
 	stdout, stderr, status := capture(func(c *console) error {
-		return c.reportControl(api.Control_KILL, []*api.ControlResult{
+		return c.reportControl(&api.Control{Action: api.Control_KILL}, []*api.ControlResult{
 			{Job: &api.JobRef{Id: 11}, Failure: "Job has already finished"},
 			{Job: &api.JobRef{Id: 12, Indices: []*api.IndexRange{{Start: 1, End: 3, Step: 1}}}},
 		})

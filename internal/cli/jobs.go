@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"fmt"
 	"strconv"
 
 	"basalt/api"
 	"basalt/internal/cli/jobview"
 	"basalt/internal/cli/option"
+	"basalt/internal/client"
 	"basalt/internal/lsf"
 )
 
@@ -43,7 +45,9 @@ func filterOptions(filter *api.JobFilter) []option.Option {
 		userOption(filter),
 		nameOption(filter),
 		option.Text("q", "queue", &filter.Queue, "Jobs in this queue"),
-		option.Text("m", "host", &filter.Host, "Jobs on this host or host group"),
+		option.Text("m", "host", &filter.Host, "Jobs on this host or host group, or in this cluster"),
+		option.Text("g", "job_group", &filter.JobGroup, `Jobs in this job group and, unless it ends in "/", below it`),
+		option.Text("app", "profile", &filter.Application, "Jobs of this application profile"),
 	}
 }
 
@@ -51,52 +55,37 @@ func startedStates() []api.JobState {
 	return []api.JobState{api.JobState_RUN, api.JobState_USUSP, api.JobState_SSUSP}
 }
 
-// The help that bkill, bstop, bresume and brequeue share.
-const (
-	controlOperands = `[0 | jobId | "jobId[index_list]"]...`
-	controlAbout    = "\nWithout an ID, only the newest job that the options match is taken; ID 0 takes them all."
-	// controlRefused is LSF's other ways to choose jobs, and its comment.
-	controlRefused = "app g sla C stat"
-)
-
-// selectJobs completes a control with the jobs that the command line chose.
-func selectJobs(syntax *option.Syntax, control *api.Control, operands []string) (err error) {
-	filter := control.Filter
-	if len(operands) == 0 && filter.User+filter.Name+filter.Queue+filter.Host == "" {
-		return syntax.Misuse("a job ID, or an option that selects jobs, must be specified")
+// parseOneJob reads the operand of a command that takes one job, or some elements of one array.
+func parseOneJob(syntax *option.Syntax, operands []string) ([]*api.JobRef, error) {
+	jobs, _, err := parseJobs(operands)
+	if err == nil && len(jobs) != 1 {
+		err = syntax.Misuse("exactly one job ID must be specified")
 	}
-	control.Jobs, control.AllMatching, err = parseJobs(operands)
-	if len(control.Jobs) > 0 {
-		control.Filter = &api.JobFilter{States: filter.States} // an ID overrides the other options
-	}
-	return err
+	return jobs, err
 }
 
-// controlJobs carries out a control on the jobs that the command line chose.
-func (c *console) controlJobs(syntax *option.Syntax, control *api.Control, operands []string) error {
-	if err := selectJobs(syntax, control, operands); err != nil {
-		return err
+// parseBounded reads a whole number. What names it in the refusal.
+func parseBounded(text, what string, least, most uint32) (uint32, error) {
+	n, err := strconv.ParseUint(text, 10, 32)
+	if err != nil || uint32(n) < least || uint32(n) > most {
+		return 0, lsf.Refuse(text+": Illegal "+what, fmt.Sprintf("It is a whole number from %d to %d.", least, most))
 	}
-	answer, err := ask(&api.Request{Verb: &api.Request_Control{Control: control}})
+	return uint32(n), nil
+}
+
+// streamJobs hands over each record as it arrives. After restarted is called, the records start over.
+func streamJobs(query *api.JobQuery, restarted func(), receive func(*api.JobRecord)) error {
+	cluster, err := client.FromEnvironment()
 	if err != nil {
 		return err
 	}
-	return c.reportControl(control.Action, answer.Controlled)
+	return cluster.Stream(&api.Request{Verb: &api.Request_Jobs{Jobs: query}}, restarted, func(part *api.Response) error {
+		for _, record := range part.Jobs {
+			receive(record)
+		}
+		return nil
+	})
 }
 
-// reportControl fails if any job did, whatever became of the others.
-func (c *console) reportControl(action api.Control_Action, results []*api.ControlResult) (err error) {
-	participle := [...]string{
-		api.Control_KILL: "terminated", api.Control_SIGNAL: "signaled", api.Control_STOP: "stopped",
-		api.Control_RESUME: "resumed", api.Control_REQUEUE: "requeued",
-	}[action]
-	for _, result := range results {
-		if job := "Job <" + jobview.RefText(result.Job) + ">"; result.Failure == "" {
-			c.Line(job, " is being ", participle)
-		} else {
-			c.complain(job + ": " + result.Failure)
-			err = failed
-		}
-	}
-	return err
-}
+// unknownJob is the refusal for a job that was asked about and does not exist.
+func unknownJob(job *api.JobRef) error { return lsf.Refuse(jobview.NotFound(jobview.RefText(job))) }

@@ -54,7 +54,7 @@ func waitingArray() *api.JobRecord {
 	record := simpleJob(102, "./step", &api.JobSpec{
 		Name: "sweep", Array: []*api.IndexRange{indices}, ArrayLimit: 1, Dependency: "done(99)",
 	}, &api.ElementRecord{Indices: indices, State: api.JobState_PEND, Reasons: []*api.Reason{
-		{Text: "Job slot limit reached", HostCount: 2, Hosts: []string{"node1", "node2"}},
+		{Text: "Job slot limit reached", HostCount: 2, Hosts: []string{"node1", "node2"}, Candidates: true},
 		{Text: "Load information unavailable", HostCount: 1, Hosts: []string{"node3"}},
 	}})
 	record.Job.SubmitTime = minutesAgo(2)
@@ -65,6 +65,32 @@ func finishedJob(id uint64, command string, state api.JobState, outcome *api.Out
 	outcome.FinishTime = minutesAgo(20)
 	return simpleJob(id, command, &api.JobSpec{},
 		&api.ElementRecord{State: state, Run: runOn(&api.Share{Host: "node2", Tasks: 1, Slots: 1}), Outcome: outcome})
+}
+
+// elaborateJob has every option that the others lack.
+func elaborateJob() *api.JobRecord {
+	record := finishedJob(106, "./fit", api.JobState_EXIT, &api.Outcome{
+		ExitCode: new(int32(130)), Reason: api.TermReason_TERM_OWNER, PostExec: api.PostExec_POST_ERR,
+		Usage: &api.Usage{CpuMillis: 300_250, UserMillis: 300_000, SystemMillis: 250, MaxMemoryBytes: megabytes(50)},
+	})
+	job, element := record.Job, record.Elements[0]
+	job.Spec = &api.JobSpec{
+		SubmitDir: "/scratch", Interaction: &api.Interaction{Terminal: true}, Description: "third try", LicenseProject: "cfd",
+		PreExec: "mount.sh", PostExec: "umount.sh", RequeueCodes: "99", LoginShell: "/bin/bash", OutputDir: "out.%J",
+		TermTime: minutesAgo(-60), WarningSignal: 10, WarningSeconds: 120, PendingLimitSeconds: 3600,
+		MailAtStart: true, MailAtEnd: true, MailTo: "ann@lab.example", Stdin: "in", SpooledInput: true,
+		Transfers: []*api.Transfer{{Local: "a", Operator: ">", Remote: "b"}},
+	}
+	job.Priority, job.Application, job.JobGroup, job.UserGroup = 70, "solver", "/wing/fit", "aero"
+	job.MemoryLimitBytes = megabytes(200)
+	job.Limits = &api.Limits{CpuSeconds: 600, CoreBytes: new(int64(0)), StackBytes: 8 << 10, SwapBytes: megabytes(2048), Processes: 9}
+	element.Run.ForcedBy = "carol"
+	element.Run.Shares[0].Reserved = []*api.Reservation{{Resource: "mem", Amount: 200}}
+	element.Marks = &api.Marks{
+		KilledBy: &api.Actor{User: "ann", Host: "login1", Comment: "diverged"},
+		Posts:    []*api.Post{{Index: 1, Time: minutesAgo(25), User: "ann", Text: "step 2"}},
+	}
+	return record
 }
 
 func sampleJobs() []*api.JobRecord {
@@ -83,6 +109,7 @@ func sampleJobs() []*api.JobRecord {
 			ExitCode: new(int32(140)), Signal: 12, Reason: api.TermReason_TERM_RUNLIMIT,
 		}),
 		neverRan,
+		elaborateJob(),
 	}
 }
 
@@ -91,8 +118,11 @@ func sampleQueues() []*api.QueueRecord {
 		{
 			Name: "parallel", Priority: 50, Nice: 10, ClosedBecause: "lsb.queues:9: RUN_WINDOW is not supported",
 			Users: []string{"cfd/", "bob"}, Hosts: []string{"rack1/"}, Administrators: []string{"carol"},
-			Requirement: "span[ptile=2]", DefaultRunLimitSeconds: 3600, MaxRunLimitSeconds: 172800,
-			MaxMemoryLimitBytes: megabytes(256000), MinTasks: 2, DefaultTasks: 4, MaxTasks: 64,
+			Rules: &api.RulesRecord{
+				Requirement: "span[ptile=2]", MinTasks: 2, DefaultTasks: 4, MaxTasks: 64,
+				Defaults: &api.LimitsRecord{RunSeconds: 3600},
+				Maxima:   &api.LimitsRecord{RunSeconds: 172800, MemoryBytes: megabytes(256000)},
+			},
 			Exclusive: true, NoInteractive: true, Rerunnable: true,
 		},
 		{

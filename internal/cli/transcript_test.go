@@ -130,7 +130,11 @@ func printSampleJobs(c *console, site settings, b *bjobs, operands []string) err
 		if query.ArraySummary {
 			record.Elements, record.Counts = nil, &api.Counts{Pend: 1, Done: 2, Run: 3, Exit: 4, Ssusp: 5, Ususp: 6, Psusp: 7}
 		}
-		listing.Add(record)
+		b.add(listing, site, &api.Response{Jobs: []*api.JobRecord{record}})
 	}
-	return b.conclude(c, site, len(jobs), listing.Finish())
+	tally, err := listing.Finish()
+	if err != nil {
+		return err
+	}
+	return b.conclude(c, site, len(jobs), tally)
 }

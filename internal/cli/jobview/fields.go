@@ -1,6 +1,7 @@
 package jobview
 
 import (
+	"cmp"
 	"strings"
 
 	"basalt/api"
@@ -8,7 +9,8 @@ import (
 	"basalt/internal/lsf"
 )
 
-// field is one name of bjobs -o. A field with neither text nor size belongs to a feature that no job can have.
+// field is one name of bjobs -o. A field with neither text nor size is of a feature that no job can have, or of a
+// measurement that LSF too makes only when it is told to.
 type field struct {
 	name    string
 	aliases string // separated by blanks
@@ -23,49 +25,47 @@ type field struct {
 // Needs is what a field requires of the query, beyond the ordinary record.
 type Needs struct{ Reasons, Details bool }
 
-func (f *field) heading() string { return strings.ToUpper(f.name) }
-
-// unrecorded are LSF's fields for facts that a job may have and Basalt does not keep. A "-" would be untrue.
-const unrecorded = "kill_issue_host suspend_issue_host resume_issue_host pendstate ependtime ipendtime ru_utime " +
-	"ru_stime hrusage energy gpfsio cpu_peak cpu_efficiency cpu_peak_efficiency mem_efficiency " +
-	"average_cpu_efficiency cpu_peak_reached_duration"
-
-// fields is in the order of "all". The text of a missing value is empty.
-var fields = [...]field{
+// fieldTable is in the order of "all". The text of a missing value is empty.
+var fieldTable = [...]field{
 	{name: "jobid", aliases: "id", width: 7, text: (*row).id},
 	{name: "jobindex", width: 8, text: (*row).indexText},
 	{name: "stat", width: 5, text: func(r *row) string { return r.element.State.String() }},
 	{name: "user", width: 7, text: func(r *row) string { return r.job.User }},
-	{name: "user_group", aliases: "ugroup", width: 15},
+	{name: "user_group", aliases: "ugroup", width: 15, text: func(r *row) string { return r.job.UserGroup }},
 	{name: "queue", width: 10, text: func(r *row) string { return r.job.Queue }},
 	{name: "job_name", aliases: "name", width: 10, text: (*row).name},
-	{name: "job_description", aliases: "description", width: 17},
+	{name: "job_description", aliases: "description", width: 17,
+		text: func(r *row) string { return r.job.Spec.GetDescription() }},
 	{name: "proj_name", aliases: "proj project", width: 11, text: func(r *row) string { return r.job.Project }},
-	{name: "application", aliases: "app", width: 13},
+	{name: "application", aliases: "app", width: 13, text: func(r *row) string { return r.job.Application }},
 	{name: "service_class", aliases: "sla", width: 13},
-	{name: "job_group", aliases: "group", width: 10},
-	{name: "job_priority", aliases: "priority", width: 12},
+	{name: "job_group", aliases: "group", width: 10, text: func(r *row) string { return r.job.JobGroup }},
+	{name: "job_priority", aliases: "priority", width: 12, text: func(r *row) string { return nonZero(r.job.Priority) }},
 	{name: "rsvid", width: 40},
 	{name: "esub", width: 20},
 	{name: "dependency", width: 15, text: func(r *row) string { return r.job.Spec.GetDependency() }},
 	{name: "pend_reason", width: 11, text: (*row).pendingReasons, needs: Needs{Reasons: true}},
 	{name: "charged_saap", aliases: "saap", width: 50},
-	{name: "licproject", width: 20},
+	{name: "licproject", width: 20, text: func(r *row) string { return r.job.Spec.GetLicenseProject() }},
 
-	// These three are the comments given with -C.
-	{name: "kill_reason", width: 50},
-	{name: "suspend_reason", width: 50},
-	{name: "resume_reason", width: 50},
+	{name: "kill_reason", width: 50, text: func(r *row) string { return r.element.Marks.GetKilledBy().GetComment() }},
+	{name: "suspend_reason", width: 50, text: func(r *row) string { return r.element.Marks.GetSuspendedBy().GetComment() }},
+	{name: "resume_reason", width: 50, text: func(r *row) string { return r.element.Marks.GetResumedBy().GetComment() }},
+	{name: "kill_issue_host", width: 50, text: func(r *row) string { return r.element.Marks.GetKilledBy().GetHost() }},
+	{name: "suspend_issue_host", width: 50,
+		text: func(r *row) string { return r.element.Marks.GetSuspendedBy().GetHost() }},
+	{name: "resume_issue_host", width: 50, text: func(r *row) string { return r.element.Marks.GetResumedBy().GetHost() }},
 
 	{name: "command", aliases: "cmd", width: 15, needs: Needs{Details: true},
 		text: func(r *row) string { return r.record.Command }},
-	{name: "pre_exec_command", aliases: "pre_cmd", width: 16},
-	{name: "post_exec_command", aliases: "post_cmd", width: 17},
+	{name: "pre_exec_command", aliases: "pre_cmd", width: 16, text: func(r *row) string { return r.job.Spec.GetPreExec() }},
+	{name: "post_exec_command", aliases: "post_cmd", width: 17,
+		text: func(r *row) string { return r.job.Spec.GetPostExec() }},
 	{name: "resize_notification_command", aliases: "resize_cmd", width: 27},
 	{name: "pids", width: 20, text: func(r *row) string { return strings.Join(pids(r.usage()), ",") }},
 	{name: "exit_code", width: 10, text: (*row).exitCode},
 	{name: "exit_reason", width: 50, text: (*row).exitReason},
-	{name: "interactive", width: 11, text: func(*row) string { return yesNo(false) }},
+	{name: "interactive", width: 11, text: func(r *row) string { return yesNo(r.job.Spec.GetInteraction() != nil) }},
 
 	{name: "from_host", width: 11, text: func(r *row) string { return r.job.FromHost }},
 	{name: "first_host", width: 11, text: (*row).firstHost},
@@ -74,7 +74,7 @@ var fields = [...]field{
 	{name: "ask_hosts", width: 30, text: func(r *row) string { return strings.Join(r.job.Spec.GetHosts(), ":") }},
 	{name: "alloc_slot", width: 20, text: func(r *row) string { return strings.Join(r.slotHosts(), ":") }},
 	{name: "nalloc_slot", width: 10, text: func(r *row) string { return nonZero(r.slots()) }},
-	{name: "host_file", width: 10},
+	{name: "host_file", width: 10, text: func(r *row) string { return r.job.Spec.GetHostFile() }},
 	{name: "exclusive", width: 13, text: func(r *row) string { return yesNo(r.job.Spec.GetExclusive()) }},
 	{name: "nreq_slot", width: 10, text: func(r *row) string { return count(r.job.MinTasks) }},
 
@@ -83,30 +83,42 @@ var fields = [...]field{
 	{name: "estimated_start_time", aliases: "estart_time", width: 20},
 	{name: "specified_start_time", aliases: "sstart_time", width: 20,
 		text: func(r *row) string { return r.date(r.job.Spec.GetBeginTime()) }},
-	{name: "specified_terminate_time", aliases: "sterminate_time", width: 24},
+	{name: "specified_terminate_time", aliases: "sterminate_time", width: 24,
+		text: func(r *row) string { return r.date(r.job.Spec.GetTermTime()) }},
 	{name: "time_left", width: 11, text: (*row).timeLeft},
 	{name: "finish_time", width: 16, text: (*row).finishTime},
 	{name: "estimated_run_time", aliases: "ertime", width: 20,
-		text: func(r *row) string { return minutes(r.job.Spec.GetEstimate().GetSeconds()) }},
+		text: func(r *row) string { return r.minutes(r.job.Spec.GetEstimate().GetSeconds()) }},
 	{name: "%complete", width: 11, text: (*row).percentComplete},
-	{name: "warning_action", aliases: "warn_act", width: 15},
-	{name: "action_warning_time", aliases: "warn_time", width: 19},
+	{name: "warning_action", aliases: "warn_act", width: 15,
+		text: func(r *row) string { return warningAction(r.job.Spec) }},
+	{name: "action_warning_time", aliases: "warn_time", width: 19,
+		text: func(r *row) string { return r.minutes(r.job.Spec.GetWarningSeconds()) }},
 	{name: "estimated_sim_start_time", aliases: "esstart_time", width: 24},
 
-	{name: "pend_time", width: 12, text: (*row).pendingTime},
-	{name: "effective_plimit", width: 18},
-	{name: "plimit_remain", width: 15},
-	{name: "effective_eplimit", width: 19},
+	{name: "pendstate", width: 9, text: (*row).pendingState, needs: Needs{Reasons: true}},
+	{name: "pend_time", width: 12, text: func(r *row) string { return r.seconds(r.pendingTime(), "") }},
+	{name: "ependtime", width: 12},
+	{name: "ipendtime", width: 12},
+	{name: "effective_plimit", width: 18,
+		text: func(r *row) string { return r.timeLimit(r.job.Spec.GetPendingLimitSeconds()) }},
+	{name: "plimit_remain", width: 15, text: (*row).pendingTimeLeft},
+	{name: "effective_eplimit", width: 19,
+		text: func(r *row) string { return r.timeLimit(r.job.Spec.GetEligiblePendingLimitSeconds()) }},
 	{name: "eplimit_remain", width: 16},
-	{name: "plimit", width: 10},
-	{name: "eplimit", width: 10},
+	{name: "plimit", width: 10, text: func(r *row) string { return r.timeLimit(r.job.Spec.GetPendingLimitSeconds()) }},
+	{name: "eplimit", width: 10,
+		text: func(r *row) string { return r.timeLimit(r.job.Spec.GetEligiblePendingLimitSeconds()) }},
 
 	{name: "cpu_used", width: 10, text: (*row).cpuUsed},
-	{name: "run_time", width: 15, text: func(r *row) string { return wholeSeconds(r.runTime()) + " second(s)" }},
+	{name: "run_time", width: 15, text: func(r *row) string { return r.seconds(r.runTime(), " second(s)") }},
+	{name: "ru_utime", width: 12, text: func(r *row) string { return r.cpuPart((*api.Usage).GetUserMillis) }},
+	{name: "ru_stime", width: 12, text: func(r *row) string { return r.cpuPart((*api.Usage).GetSystemMillis) }},
 	{name: "idle_factor", width: 11, text: (*row).idleFactor},
 	{name: "exception_status", aliases: "except_stat", width: 16},
 	{name: "slots", width: 5, text: func(r *row) string { return nonZero(r.slots()) }},
 	{name: "nthreads", width: 10, text: func(r *row) string { return nonZero(r.usage().GetThreads()) }},
+	{name: "hrusage", width: 50, takesUnit: true},
 
 	{name: "mem", width: 10, size: func(r *row) (lsf.Bytes, bool) { return r.measured((*api.Usage).GetMemoryBytes) }},
 	{name: "max_mem", width: 10,
@@ -114,9 +126,9 @@ var fields = [...]field{
 	{name: "avg_mem", width: 10,
 		size: func(r *row) (lsf.Bytes, bool) { return r.measured((*api.Usage).GetAverageMemoryBytes) }},
 	{name: "memlimit", width: 10,
-		size: func(r *row) (lsf.Bytes, bool) { return lsf.Bytes(r.job.MemoryLimitBytes), r.job.MemoryLimitBytes > 0 }},
+		size: func(r *row) (lsf.Bytes, bool) { return sizeLimit(r.job.MemoryLimitBytes) }},
 	{name: "swap", width: 10, size: func(r *row) (lsf.Bytes, bool) { return r.measured((*api.Usage).GetSwapBytes) }},
-	{name: "swaplimit", width: 10, takesUnit: true},
+	{name: "swaplimit", width: 10, size: func(r *row) (lsf.Bytes, bool) { return sizeLimit(r.job.Limits.GetSwapBytes()) }},
 
 	{name: "gpu_num", aliases: "gnum", width: 10},
 	{name: "gpu_mode", aliases: "gmode", width: 20},
@@ -131,16 +143,18 @@ var fields = [...]field{
 		text: func(r *row) string { return r.record.CombinedRequirement }},
 	{name: "network_req", width: 15},
 
-	{name: "filelimit", width: 10},
-	{name: "corelimit", width: 10, takesUnit: true},
-	{name: "stacklimit", width: 10, takesUnit: true},
-	{name: "processlimit", width: 12},
-	{name: "runtimelimit", width: 12, text: func(r *row) string { return minutes(r.job.RunLimitSeconds) }},
+	{name: "filelimit", width: 10, size: func(r *row) (lsf.Bytes, bool) { return sizeLimit(r.job.Limits.GetFileBytes()) }},
+	{name: "corelimit", width: 10, size: (*row).coreLimit},
+	{name: "stacklimit", width: 10,
+		size: func(r *row) (lsf.Bytes, bool) { return sizeLimit(r.job.Limits.GetStackBytes()) }},
+	{name: "processlimit", width: 12, text: func(r *row) string { return nonZero(r.job.Limits.GetProcesses()) }},
+	{name: "runtimelimit", width: 12, text: func(r *row) string { return r.minutes(r.job.RunLimitSeconds) }},
 
 	{name: "input_file", width: 10, text: func(r *row) string { return r.path(r.job.Spec.GetStdin()) }},
 	{name: "output_file", width: 11, text: func(r *row) string { return r.path(r.job.Spec.GetStdout().GetPath()) }},
 	{name: "error_file", width: 10, text: func(r *row) string { return r.path(r.job.Spec.GetStderr().GetPath()) }},
-	{name: "output_dir", width: 15},
+	{name: "output_dir", width: 15,
+		text: func(r *row) string { return cmp.Or(r.whereabouts().GetOutputDir(), r.path(r.job.Spec.GetOutputDir())) }},
 	{name: "sub_cwd", width: 10, text: func(r *row) string { return r.job.Spec.GetSubmitDir() }},
 	{name: "exec_home", width: 10, text: func(r *row) string { return r.whereabouts().GetHome() }},
 	{name: "exec_cwd", width: 10, text: func(r *row) string { return r.whereabouts().GetCwd() }},
@@ -150,6 +164,15 @@ var fields = [...]field{
 	{name: "srcjobid", width: 8},
 	{name: "dstjobid", width: 8},
 	{name: "source_cluster", aliases: "srcluster", width: 15},
+
+	{name: "energy", width: 10},
+	{name: "gpfsio", width: 10},
+	{name: "cpu_peak", width: 10},
+	{name: "cpu_efficiency", width: 10},
+	{name: "cpu_peak_efficiency", width: 10},
+	{name: "mem_efficiency", width: 10, text: (*row).memoryEfficiency},
+	{name: "average_cpu_efficiency", width: 10, text: (*row).cpuEfficiency},
+	{name: "cpu_peak_reached_duration", width: 10},
 }
 
 func yesNo(yes bool) string {

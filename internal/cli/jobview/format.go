@@ -1,57 +1,43 @@
 package jobview
 
 import (
-	shared "basalt/internal/cli/fields"
+	"basalt/internal/cli/fields"
 	"basalt/internal/cli/layout"
 )
 
 // Format is the value of bjobs -o.
-type Format struct {
-	items     []item
-	delimiter string
-}
-
-// item is one field of a Format.
-type item struct {
-	shared.Item
-	field  *field
-	column layout.Column
-}
+type Format struct{ fields.Format }
 
 // ParseFormat reads the value of bjobs -o.
 func ParseFormat(text string) (Format, error) {
-	catalog := shared.Catalog{Command: "bjobs", Unsupported: unrecorded}
-	for _, f := range &fields {
-		catalog.Specs = append(catalog.Specs, shared.Spec{
+	catalog := fields.Catalog{Command: "bjobs"}
+	for _, f := range &fieldTable {
+		catalog.Specs = append(catalog.Specs, fields.Spec{
 			Name: f.name, Aliases: f.aliases, Width: f.width,
 			Sized: f.size != nil || f.takesUnit, CutStart: f.name == "job_name",
 		})
 	}
-	parsed, err := catalog.Parse(text)
-	format := Format{delimiter: parsed.Delimiter}
-	for _, it := range parsed.Items {
-		format.items = append(format.items, item{it, &fields[it.Field], it.Column})
-	}
-	return format, err
+	format, err := catalog.Parse(text)
+	return Format{format}, err
 }
 
 // Needs is what the query has to ask for.
 func (f Format) Needs() (needs Needs) {
-	for _, item := range f.items {
-		needs.Reasons = needs.Reasons || item.field.needs.Reasons
-		needs.Details = needs.Details || item.field.needs.Details
+	for _, item := range f.Items {
+		needs.Reasons = needs.Reasons || fieldTable[item.Field].needs.Reasons
+		needs.Details = needs.Details || fieldTable[item.Field].needs.Details
 	}
 	return needs
 }
 
 // value is empty if the job has none.
-func (i item) value(r *row) string {
-	switch {
-	case i.field.text != nil:
-		return i.field.text(r)
-	case i.field.size != nil:
-		if size, known := i.field.size(r); known {
-			return i.Size(size, layout.UsedSize)
+func (r *row) value(item fields.Item) string {
+	switch field := &fieldTable[item.Field]; {
+	case field.text != nil:
+		return field.text(r)
+	case field.size != nil:
+		if size, known := field.size(r); known {
+			return item.Size(size, layout.UsedSize)
 		}
 	}
 	return ""
@@ -60,7 +46,7 @@ func (i item) value(r *row) string {
 // FieldNames lists the fields that a job can have a value for.
 func FieldNames() []string {
 	var names []string
-	for _, field := range &fields {
+	for _, field := range &fieldTable {
 		if field.text != nil || field.size != nil {
 			names = append(names, field.name)
 		}

@@ -4,7 +4,7 @@ import (
 	"bufio"
 
 	"basalt/api"
-	shared "basalt/internal/cli/fields"
+	"basalt/internal/cli/fields"
 )
 
 // JSON is the document of bjobs -json. Every value in it is a string, and a job that is not found is a record.
@@ -12,49 +12,54 @@ func JSON(out *bufio.Writer, style *Style, format Format) Listing {
 	return &document{out: out, style: style, format: format}
 }
 
-// document keeps the records, with their ranges not yet spelt out, because their number is printed first.
+// document spools the records, because their number is printed first and a second query might find other jobs.
 type document struct {
 	out     *bufio.Writer
 	style   *Style
 	format  Format
-	records []*api.JobRecord
+	records spool
+	tally   Tally
 }
 
-func (d *document) Add(record *api.JobRecord) { d.records = append(d.records, record) }
-
-func (d *document) Restart() { d.records = nil }
-
-func (d *document) Finish() Tally {
-	tally := d.tally()
-	records := shared.StartDocument(d.out, "bjobs", "JOBS", tally.Rows+len(tally.NotFound))
-	keys, values := make([]string, len(d.format.items)), make([]string, len(d.format.items))
-	for i, item := range d.format.items {
-		keys[i] = item.field.heading()
+func (d *document) Add(record *api.JobRecord) {
+	if record.NotFound != nil {
+		d.tally.NotFound = append(d.tally.NotFound, record.NotFound)
 	}
-	for _, record := range d.records {
+	for _, element := range record.Elements {
+		d.tally.Rows += int(size(element))
+	}
+	d.records.add(record)
+}
+
+func (d *document) Restart() {
+	d.records.discard()
+	d.tally = Tally{}
+}
+
+func (d *document) Finish() (Tally, error) {
+	defer d.records.discard()
+	if d.records.err != nil {
+		return Tally{}, d.records.err
+	}
+	objects := fields.StartDocument(d.out, "bjobs", "JOBS", d.tally.Rows+len(d.tally.NotFound))
+	keys, values := make([]string, len(d.format.Items)), make([]string, len(d.format.Items))
+	for i, item := range d.format.Items {
+		keys[i] = item.Heading
+	}
+	err := d.records.each(func(record *api.JobRecord) {
 		if record.NotFound != nil {
 			job := RefText(record.NotFound)
-			records.Add([]string{"JOBID", "ERROR"}, []string{job, NotFound(job)})
+			objects.Add([]string{"JOBID", "ERROR"}, []string{job, NotFound(job)})
 		}
 		for r := range rows(d.style, record) {
-			for i, item := range d.format.items {
-				values[i] = item.value(r)
+			for i, item := range d.format.Items {
+				values[i] = r.value(item)
 			}
-			records.Add(keys, values)
+			objects.Add(keys, values)
 		}
+	})
+	if err == nil {
+		objects.End()
 	}
-	records.End()
-	return tally
-}
-
-func (d *document) tally() (tally Tally) {
-	for _, record := range d.records {
-		if record.NotFound != nil {
-			tally.NotFound = append(tally.NotFound, record.NotFound)
-		}
-		for range rows(d.style, record) {
-			tally.Rows++
-		}
-	}
-	return tally
+	return d.tally, err
 }

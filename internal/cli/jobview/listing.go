@@ -12,7 +12,7 @@ type Listing interface {
 	// Restart says that the records start over, perhaps changed, after a broken connection.
 	Restart()
 	// Finish ends a complete answer.
-	Finish() Tally
+	Finish() (Tally, error)
 }
 
 // Tally is what a listing held.
@@ -47,7 +47,7 @@ func (s *stream) Restart() {
 	s.tally.NotFound = nil
 }
 
-func (s *stream) Finish() Tally { return s.tally }
+func (s *stream) Finish() (Tally, error) { return s.tally, nil }
 
 // rowSet remembers rows. One answer never repeats a row, so the current answer's are only noted, as ranges; they are
 // made searchable in the rare case that another answer follows.

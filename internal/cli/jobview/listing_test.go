@@ -2,6 +2,9 @@ package jobview
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -49,7 +52,7 @@ func TestRestartNeitherRepeatsNorLosesRows(t *testing.T) {
 	listing.Add(pendingArray(2, nil))
 	listing.Add(pendingArray(1, every(1, 1, 1), every(62, 66, 1)))
 	listing.Add(missing)
-	tally := listing.Finish()
+	tally, _ := listing.Finish()
 
 	out.Flush()
 	const want = "JOBID.JOBINDEX 1.62 1.64 1.66 1.1 2.0 1.63 3.0 1.65 "
@@ -63,8 +66,36 @@ func TestJSONStartsOverAfterRestart(t *testing.T) {
 	listing.Add(pendingArray(1, every(1, 5, 1)))
 	listing.Restart()
 	listing.Add(pendingArray(1, every(1, 3, 1)))
-	if rows := listing.Finish().Rows; rows != 3 {
-		t.Errorf("got %d rows", rows)
+	if tally, err := listing.Finish(); tally.Rows != 3 || err != nil {
+		t.Errorf("got %d rows, %v", tally.Rows, err)
+	}
+}
+
+func TestLongJSONIsSpooledAndComplete(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	var written bytes.Buffer
+	out := bufio.NewWriter(&written)
+	listing := &document{out: out, style: &Style{}, format: mustFormat(t, "id")}
+	const jobs = 3000
+	for id := range uint64(jobs) {
+		record := pendingArray(id+1, nil)
+		record.Command = strings.Repeat("x", 1000)
+		listing.Add(record)
+	}
+	if left, _ := os.ReadDir(dir); len(listing.records.recent) > spoolMemory || len(left) > 0 {
+		t.Errorf("%d bytes are in memory, and the directory has %v", len(listing.records.recent), left)
+	}
+	_, err := listing.Finish()
+	var got struct {
+		Jobs    int
+		Records []struct{ JobID string }
+	}
+	if err := errors.Join(err, out.Flush(), json.Unmarshal(written.Bytes(), &got)); err != nil {
+		t.Fatal(err)
+	}
+	if got.Jobs != jobs || len(got.Records) != jobs || got.Records[0].JobID != "1" || got.Records[jobs-1].JobID != "3000" {
+		t.Errorf("got a count of %d and %d records", got.Jobs, len(got.Records))
 	}
 }
 
@@ -79,15 +110,14 @@ func TestHugeArrayTakesNoMemory(t *testing.T) {
 	before := liveBytes()
 	listing.Add(pendingArray(1, every(100, 100_000_000, 100)))
 	grown := liveBytes() - before
-	if rows := listing.Finish().Rows; rows != 1_000_000 || grown > 1<<20 {
-		t.Errorf("%d rows kept %d bytes", rows, grown)
+	if tally, _ := listing.Finish(); tally.Rows != 1_000_000 || grown > 1<<20 {
+		t.Errorf("%d rows kept %d bytes", tally.Rows, grown)
 	}
 }
 
 func TestBadFormats(t *testing.T) {
 	for format, want := range map[string]string{
 		"jobid colour":      "<colour> in the format string is not a valid field name",
-		"RU_UTIME":          "<RU_UTIME> in the format string is not supported by Basalt",
 		"stat:0":            "<stat:0> in the format string is not valid",
 		"stat:4097":         "<stat:4097> in the format string is not valid",
 		"stat:5:G":          "<stat:5:G> in the format string is not valid",
@@ -107,9 +137,8 @@ func TestEveryFieldIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range FieldNames() {
-		field := mustFormat(t, name).items[0].field
-		want := fmt.Sprintf("`%s:%d`", name, field.width)
+	for _, field := range &fieldTable {
+		want := fmt.Sprintf("`%s:%d`", field.name, field.width)
 		if field.aliases != "" {
 			want += " (`" + strings.ReplaceAll(field.aliases, " ", "`, `") + "`)"
 		}

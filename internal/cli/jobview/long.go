@@ -2,6 +2,7 @@ package jobview
 
 import (
 	"bufio"
+	"fmt"
 	"strings"
 	"time"
 
@@ -10,10 +11,10 @@ import (
 	"basalt/internal/lsf"
 )
 
-// Long is the report of bjobs -l.
-func Long(out *bufio.Writer, style *Style) Listing {
+// Long is the report of bjobs -l, or if it is unwrapped, of -UF.
+func Long(out *bufio.Writer, style *Style, unwrapped bool) Listing {
 	return &stream{style: style, print: func(r *row, first bool) {
-		report := longReport{layout.Report{Out: out}, r}
+		report := longReport{layout.Report{Out: out, Unwrapped: unwrapped}, r}
 		if !first {
 			report.Rule()
 		}
@@ -32,10 +33,14 @@ func (l longReport) write() {
 	l.Event(l.time(l.job.SubmitTime), submission(l.job, "", l.whereabouts().GetHome(), l.style, l.path)+";")
 	l.Limits("", Limits(l.job))
 	if run := l.element.Run; run != nil {
+		if run.ForcedBy != "" {
+			l.Event(l.time(run.StartTime), "Forced to run by user or administrator <"+run.ForcedBy+">;")
+		}
 		l.Event(l.time(run.StartTime), l.start())
 	}
 	if l.element.State.Finished() {
 		l.writeEnd()
+		l.writePostExec()
 	} else {
 		l.writeUsage()
 		l.writeReasons()
@@ -43,7 +48,9 @@ func (l longReport) write() {
 	l.writeMemory()
 	l.writeNote(" HOW IT ENDED:", l.element.Outcome.GetDetail())
 	l.writeNote(" SPOOLED OUTPUT:", l.whereabouts().GetSpooledOutput())
+	l.writeComments()
 	l.Thresholds(" SCHEDULING PARAMETERS:")
+	l.writePosts()
 	l.writeRequirements()
 }
 
@@ -74,19 +81,41 @@ func (l longReport) writeEnd() {
 	l.Event(l.end(), completed+".")
 }
 
+// writePostExec dates the result at the job's end, since the time that the commands took is not kept.
+func (l longReport) writePostExec() {
+	switch l.element.Outcome.GetPostExec() {
+	case api.PostExec_POST_DONE:
+		l.Event(l.end(), "Post job process done successfully;")
+	case api.PostExec_POST_ERR:
+		l.Event(l.end(), "Post job process failed;")
+	case api.PostExec_POST_RUNNING:
+		l.Event(l.end(), "Post job process is running;")
+	case api.PostExec_NO_POST_EXEC:
+	}
+}
+
 func (l longReport) writeUsage() {
 	usage := l.element.Usage
 	processes := pids(usage)
 	if len(processes) == 0 {
 		return
 	}
-	l.Event(l.style.Now, "Resource usage collected.")
+	lines := []string{"Resource usage collected."}
 	if cpu := l.cpuTime(); cpu >= time.Second {
-		l.Line(layout.Indent, "The CPU time used is ", wholeSeconds(cpu), " seconds.")
+		lines = append(lines, "The CPU time used is "+wholeSeconds(cpu)+" seconds.")
 	}
-	l.Line(layout.Indent, "MEM: ", usedSize(usage.MemoryBytes), ";  SWAP: ", usedSize(usage.SwapBytes),
-		";  NTHREAD: ", count(usage.Threads))
-	l.Line(layout.Indent, "PGID: ", processes[0], ";  PIDs: ", strings.Join(processes, " "), " ")
+	memory := []string{
+		"MEM: " + usedSize(usage.MemoryBytes), "SWAP: " + usedSize(usage.SwapBytes), "NTHREAD: " + count(usage.Threads),
+	}
+	group := []string{"PGID: " + processes[0], "PIDs: " + strings.Join(processes, " ")}
+	if l.Unwrapped {
+		l.Event(l.style.Now, strings.Join(lines, " ")+" "+strings.Join(append(memory, group...), "; ")+";")
+	} else {
+		l.Event(l.style.Now, lines[0])
+		for _, line := range append(lines[1:], strings.Join(memory, ";  "), strings.Join(group, ";  ")+" ") {
+			l.Line(layout.Indent, line)
+		}
+	}
 	l.Line()
 }
 
@@ -99,8 +128,24 @@ func (l longReport) writeReasons() {
 	} else {
 		l.Line(" SUSPENDING REASONS:")
 	}
-	for _, reason := range l.element.Reasons {
-		l.Line(" ", reasonText(reason, l.style.Reasons))
+	l.writeReasonLines(l.Report, l.style.Reasons)
+}
+
+// writeComments shows what was given with -C.
+func (l longReport) writeComments() {
+	marks := l.element.Marks
+	l.writeNote(" KILL REASON:", marks.GetKilledBy().GetComment())
+	l.writeNote(" SUSPEND REASON:", marks.GetSuspendedBy().GetComment())
+	l.writeNote(" RESUME REASON:", marks.GetResumedBy().GetComment())
+}
+
+func (l longReport) writePosts() {
+	for i, post := range l.element.Marks.GetPosts() {
+		if i == 0 {
+			l.Section(" EXTERNAL MESSAGES:")
+			l.Line(" MSG_ID FROM       POST_TIME      MESSAGE")
+		}
+		l.Line(fmt.Sprintf(" %-6d %s", post.Index, l.postText(post)))
 	}
 }
 

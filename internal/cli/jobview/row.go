@@ -1,5 +1,5 @@
-// Package jobview prints job records in each of the forms that bjobs has. Except for JSON, which starts with a count,
-// a form prints records as they arrive and keeps none.
+// Package jobview prints job records in each of the forms that bjobs has. A form prints or counts records as they
+// arrive and keeps none, except that JSON, which starts with a count, spools them.
 package jobview
 
 import (
@@ -19,7 +19,9 @@ type Style struct {
 	ShortHosts  bool // "4*host"
 	TaskWording bool // "Task(s)", not "Processors"
 	NoHeader    bool
-	Reasons     bool   // under each row of a table; with host names in a long report
+	Reasons     bool // under each row of a table; with host names in a long report
+	Level       ReasonLevel
+	HMS         bool   // the durations of -o are hh:mm:ss
 	User, Home  string // the caller's
 	// CPUFactor is a host's speed, or zero if that is not known.
 	CPUFactor func(host string) float64
@@ -51,6 +53,12 @@ func rows(style *Style, record *api.JobRecord) iter.Seq[*row] {
 			}
 		}
 	}
+}
+
+// size is how many rows an element record stands for.
+func size(element *api.ElementRecord) uint64 {
+	indices := element.Indices
+	return uint64((indices.GetEnd()-indices.GetStart())/max(indices.GetStep(), 1)) + 1
 }
 
 func (r *row) id() string { return strconv.FormatUint(r.job.Id, 10) }
@@ -124,19 +132,6 @@ func (r *row) date(millis int64) string {
 		return ""
 	}
 	return r.time(millis).Format("Jan _2 15:04")
-}
-
-// reasonText is a reason with its hosts, by name or as a count.
-func reasonText(reason *api.Reason, named bool) string {
-	switch {
-	case named && len(reason.Hosts) > 0:
-		return reason.Text + ": " + strings.Join(reason.Hosts, ", ") + ";"
-	case reason.HostCount == 0:
-		return reason.Text + ";"
-	case reason.HostCount == 1:
-		return reason.Text + ": 1 host;"
-	}
-	return reason.Text + ": " + count(reason.HostCount) + " hosts;"
 }
 
 func count(n uint32) string { return strconv.FormatUint(uint64(n), 10) }

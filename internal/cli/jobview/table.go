@@ -2,25 +2,28 @@ package jobview
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"basalt/internal/cli/layout"
+	"basalt/internal/lsf"
 )
 
 // table writes rows of cells.
 type table struct {
-	out       *bufio.Writer
-	columns   []layout.Column
-	headings  []string
-	delimiter string
+	out      *bufio.Writer
+	columns  []layout.Column
+	headings []string
+	extra    *field // of a last column
 }
 
 func (t *table) write(cells ...string) {
 	line := t.out.AvailableBuffer()
 	for i, cell := range cells {
 		if i > 0 {
-			line = append(line, t.delimiter...)
+			line = append(line, ' ')
 		}
 		line = t.columns[i].Append(line, cell)
 	}
@@ -35,9 +38,7 @@ func (t *table) listing(style *Style, writeRow func(*row)) Listing {
 		}
 		writeRow(r)
 		if style.Reasons {
-			for _, reason := range r.element.GetReasons() {
-				layout.Report{Out: t.out}.Line(" ", reasonText(reason, false))
-			}
+			r.writeReasonLines(layout.Report{Out: t.out}, false)
 		}
 	}}
 }
@@ -47,9 +48,8 @@ const hostColumn = 5
 
 func standardTable(out *bufio.Writer, style *Style, overflow, nameOverflow layout.Overflow) *table {
 	return &table{
-		out:       out,
-		delimiter: " ",
-		headings:  []string{"JOBID", "USER", "STAT", "QUEUE", "FROM_HOST", "EXEC_HOST", "JOB_NAME", "SUBMIT_TIME"},
+		out:      out,
+		headings: []string{"JOBID", "USER", "STAT", "QUEUE", "FROM_HOST", "EXEC_HOST", "JOB_NAME", "SUBMIT_TIME"},
 		columns: []layout.Column{
 			{Width: style.IDWidth},
 			{Width: 7, Overflow: overflow},
@@ -63,65 +63,109 @@ func standardTable(out *bufio.Writer, style *Style, overflow, nameOverflow layou
 	}
 }
 
-func (t *table) writeStandard(r *row, host string) {
-	t.write(r.id(), r.job.User, r.element.State.String(), r.job.Queue, r.job.FromHost, host, r.name(),
-		r.date(r.job.SubmitTime))
+// submitColumn is SUBMIT_TIME's place, the last.
+const submitColumn = 7
+
+func (r *row) standardCells(host string) []string {
+	return []string{
+		r.id(), r.job.User, r.element.State.String(), r.job.Queue, r.job.FromHost, host, r.name(), r.date(r.job.SubmitTime),
+	}
 }
 
 // Default is the table of plain bjobs. It cuts long values, and gives each further host a line of its own.
 func Default(out *bufio.Writer, style *Style) Listing {
-	t := standardTable(out, style, layout.CutEnd, layout.CutStart)
+	return standardTable(out, style, layout.CutEnd, layout.CutStart).narrowListing(style)
+}
+
+// Extended is the Default or the Wide table with one field of -o after it.
+func Extended(out *bufio.Writer, style *Style, wide bool, name string) Listing {
+	t, listing := standardTable(out, style, layout.CutEnd, layout.CutStart), (*table).narrowListing
+	if wide {
+		t, listing = standardTable(out, style, layout.Push, layout.Push), (*table).wideListing
+	}
+	t.extra = &fieldTable[slices.IndexFunc(fieldTable[:], func(f field) bool { return f.name == name })]
+	t.columns[submitColumn].Width = len("Jan 10 12:00")
+	t.columns, t.headings = append(t.columns, layout.Column{}), append(t.headings, strings.ToUpper(name))
+	return listing(t, style)
+}
+
+func (t *table) writeRow(r *row, cells []string) {
+	if t.extra != nil {
+		cells = append(cells, cmp.Or(t.extra.text(r), layout.Missing))
+	}
+	t.write(cells...)
+}
+
+func (t *table) narrowListing(style *Style) Listing {
 	indent := 0
 	for _, column := range t.columns[:hostColumn] {
-		indent += column.Width + len(t.delimiter)
+		indent += column.Width + 1
 	}
 	return t.listing(style, func(r *row) {
 		hosts := r.hosts()
 		if len(hosts) == 0 {
-			t.writeStandard(r, "")
-			return
+			hosts = []string{""}
 		}
-		t.writeStandard(r, hosts[0])
+		t.writeRow(r, r.standardCells(hosts[0]))
 		for _, host := range hosts[1:] {
-			line := layout.AppendBlanks(out.AvailableBuffer(), indent)
-			_, _ = out.Write(append(t.columns[hostColumn].Append(line, host), '\n'))
+			line := layout.AppendBlanks(t.out.AvailableBuffer(), indent)
+			_, _ = t.out.Write(append(t.columns[hostColumn].Append(line, host), '\n'))
 		}
 	})
 }
 
 // Wide is the table of bjobs -w. Programs split its rows on blanks, so nothing is cut and no cell is empty.
 func Wide(out *bufio.Writer, style *Style) Listing {
+	return standardTable(out, style, layout.Push, layout.Push).wideListing(style)
+}
+
+func (t *table) wideListing(style *Style) Listing {
+	return t.listing(style, func(r *row) { t.writeRow(r, r.wideCells()) })
+}
+
+func (r *row) wideCells() []string {
+	return r.standardCells(cmp.Or(strings.Join(r.hosts(), ":"), "   "+layout.Missing))
+}
+
+// WithUsage is the table of bjobs -W. Only a job's name may hold a blank, or programs could not split its rows.
+func WithUsage(out *bufio.Writer, style *Style) Listing {
 	t := standardTable(out, style, layout.Push, layout.Push)
+	t.headings[submitColumn] += "  PROJ_NAME CPU_USED MEM SWAP PIDS START_TIME FINISH_TIME"
 	return t.listing(style, func(r *row) {
-		if hosts := r.hosts(); len(hosts) > 0 {
-			t.writeStandard(r, strings.Join(hosts, ":"))
-		} else {
-			t.writeStandard(r, "   "+layout.Missing)
-		}
+		cells, usage := r.wideCells(), r.usage()
+		project := cmp.Or(strings.Join(strings.Fields(r.job.Project), "_"), layout.Missing)
+		hundredths := usage.GetCpuMillis() / 10
+		cells[submitColumn] = fmt.Sprintf("%s %-10s %03d:%02d:%02d.%02d %-6d %-6d %s%s%s",
+			r.exactDate(r.job.SubmitTime)[1:], project,
+			hundredths/360000, hundredths/6000%60, hundredths/100%60, hundredths%100,
+			cmp.Or(usage.GetMemoryBytes(), usage.GetMaxMemoryBytes())/int64(lsf.MB), usage.GetSwapBytes()/int64(lsf.MB),
+			cmp.Or(strings.Join(pids(usage), ","), spacedMissing),
+			r.exactDate(r.element.Run.GetStartTime()), r.exactDate(r.element.Outcome.GetFinishTime()))
+		t.write(cells...)
 	})
+}
+
+const spacedMissing = " " + layout.Missing + " "
+
+// exactDate is the form for -W, with the blank that precedes it.
+func (r *row) exactDate(millis int64) string {
+	if millis == 0 {
+		return spacedMissing
+	}
+	return r.time(millis).Format(" 01/02-15:04:05")
 }
 
 // Custom is the table of bjobs -o.
 func Custom(out *bufio.Writer, style *Style, format Format) Listing {
-	t := &table{out: out, delimiter: format.delimiter}
-	for _, item := range format.items {
-		column := item.column
-		t.columns = append(t.columns, column)
-		heading := item.field.heading()
-		if column.Width > 0 {
-			heading = heading[:min(len(heading), column.Width)] // from the end, even where values lose their start
+	return &stream{style: style, print: func(r *row, first bool) {
+		if first && !style.NoHeader {
+			format.WriteHeadings(out)
 		}
-		t.headings = append(t.headings, heading)
-	}
-	cells := make([]string, len(format.items))
-	return t.listing(style, func(r *row) {
-		for i, item := range format.items {
-			if cells[i] = item.value(r); cells[i] == "" {
-				cells[i] = layout.Missing
-			}
+		format.WriteRow(out, r.value)
+		if style.Reasons {
+			r.writeReasonLines(layout.Report{Out: out}, false)
 		}
-		t.write(cells...)
-	})
+	}}
 }
 
 // Arrays is the table of bjobs -A.

@@ -1,24 +1,13 @@
 package jobview
 
 import (
+	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"basalt/api"
 	"basalt/internal/lsf"
 )
-
-func (r *row) pendingReasons() string {
-	if !r.element.State.Waiting() {
-		return ""
-	}
-	texts := make([]string, len(r.element.Reasons))
-	for i, reason := range r.element.Reasons {
-		texts[i] = reasonText(reason, false)
-	}
-	return strings.Join(texts, " ")
-}
 
 // exitCode is missing, not 0, for a job that succeeded.
 func (r *row) exitCode() string {
@@ -53,7 +42,50 @@ func (r *row) cpuUsed() string {
 	if r.element.Run == nil {
 		return ""
 	}
-	return decimal(r.cpuTime().Seconds(), 1) + " second(s)"
+	return r.duration(r.cpuTime(), decimal(r.cpuTime().Seconds(), 1)+" second(s)")
+}
+
+// cpuPart is the user or the system time, which are known once the job has ended.
+func (r *row) cpuPart(millis func(*api.Usage) int64) string {
+	usage := r.element.Outcome.GetUsage()
+	if usage == nil {
+		return ""
+	}
+	part := time.Duration(millis(usage)) * time.Millisecond
+	return r.duration(part, decimal(part.Seconds(), 2))
+}
+
+// cpuEfficiency is the share of its tasks' time that the job has computed for.
+func (r *row) cpuEfficiency() string {
+	return percentage(r.cpuTime().Seconds(), r.runTime().Seconds()*float64(r.element.Run.Tasks()))
+}
+
+// memoryEfficiency is the job's peak as a share of what it reserved.
+func (r *row) memoryEfficiency() string {
+	var reserved float64
+	for _, share := range r.element.Run.GetShares() {
+		for _, reservation := range share.Reserved {
+			if reservation.Resource == "mem" {
+				reserved += reservation.Amount
+			}
+		}
+	}
+	return percentage(lsf.Bytes(r.usage().GetMaxMemoryBytes()).Megabytes(), reserved)
+}
+
+func percentage(part, whole float64) string {
+	if whole == 0 {
+		return ""
+	}
+	return decimal(100*part/whole, 2) + "%"
+}
+
+func sizeLimit(bytes int64) (lsf.Bytes, bool) { return lsf.Bytes(bytes), bytes > 0 }
+
+// coreLimit is the one limit for which zero is not none.
+func (r *row) coreLimit() (lsf.Bytes, bool) {
+	limits := r.job.Limits
+	return lsf.Bytes(limits.GetCoreBytes()), limits != nil && limits.CoreBytes != nil
 }
 
 func (r *row) idleFactor() string {
@@ -63,12 +95,25 @@ func (r *row) idleFactor() string {
 	return decimal(r.cpuTime().Seconds()/r.runTime().Seconds(), 2)
 }
 
-func (r *row) pendingTime() string {
+func (r *row) pendingTime() time.Duration {
 	until := r.end()
 	if run := r.element.Run; run != nil {
 		until = r.time(run.StartTime)
 	}
-	return wholeSeconds(max(until.Sub(r.time(r.job.SubmitTime)), 0))
+	return max(until.Sub(r.time(r.job.SubmitTime)), 0)
+}
+
+// pendingTimeLeft is negative for a job that has waited for longer than its -ptl.
+func (r *row) pendingTimeLeft() string {
+	limit := time.Duration(r.job.Spec.GetPendingLimitSeconds()) * time.Second
+	if limit == 0 || !r.element.State.Waiting() {
+		return ""
+	}
+	left := limit - r.pendingTime()
+	if left <= -time.Second {
+		return "-" + r.seconds(-left, "")
+	}
+	return r.seconds(left, "")
 }
 
 // allowance is how long a started job is expected to run, with LSF's mark for where that comes from: the estimate
@@ -102,8 +147,9 @@ func (r *row) timeLeft() string {
 	if length == 0 {
 		return ""
 	}
-	left := uint32(max(length-r.runTime(), 0) / time.Minute)
-	return count(left/60) + ":" + count(left%60) + mark
+	left := max(length-r.runTime(), 0).Truncate(time.Second)
+	minutes := uint32(left / time.Minute)
+	return r.duration(left, count(minutes/60)+":"+count(minutes%60)) + mark
 }
 
 func (r *row) percentComplete() string {
@@ -123,6 +169,34 @@ func (r *row) finishTime() string {
 		return ""
 	}
 	return r.date(r.element.Run.GetStartTime()+r.element.SuspendedMillis+length.Milliseconds()) + mark
+}
+
+// duration is its usual text, or with -hms, hours, minutes and seconds, rounded up.
+func (r *row) duration(d time.Duration, usual string) string {
+	if !r.style.HMS {
+		return usual
+	}
+	seconds := int64((d + time.Second - 1) / time.Second)
+	return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+}
+
+func (r *row) seconds(d time.Duration, unit string) string {
+	return r.duration(d.Truncate(time.Second), wholeSeconds(d)+unit)
+}
+
+// minutes and timeLimit show a setting in minutes and in seconds. Zero is none.
+func (r *row) minutes(seconds int64) string {
+	if seconds == 0 {
+		return ""
+	}
+	return r.duration(time.Duration(seconds)*time.Second, minutes(seconds))
+}
+
+func (r *row) timeLimit(seconds int64) string {
+	if seconds == 0 {
+		return ""
+	}
+	return r.seconds(time.Duration(seconds)*time.Second, "")
 }
 
 func wholeSeconds(d time.Duration) string { return strconv.FormatInt(int64(d/time.Second), 10) }
