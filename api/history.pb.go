@@ -8,12 +8,105 @@ import (
 	fmt "fmt"
 	protobuf_go_lite "github.com/aperturerobotics/protobuf-go-lite"
 	io "io"
+	strconv "strconv"
 )
 
-// bhist and bacct.
+// bhist and bacct, and what history stores.
 
+type Change_Kind int32
+
+const (
+	Change_NO_KIND    Change_Kind = 0
+	Change_SUBMITTED  Change_Kind = 1
+	Change_DISPATCHED Change_Kind = 2
+	Change_SUSPENDED  Change_Kind = 3
+	Change_RESUMED    Change_Kind = 4
+	Change_SIGNALLED  Change_Kind = 5
+	// Its processes are to be killed.
+	Change_DOOMED Change_Kind = 6
+	Change_ENDED  Change_Kind = 7
+	// By brequeue or by its exit code. It has an outcome if that ended a run.
+	Change_REQUEUED Change_Kind = 8
+	// These three end a run and leave the job waiting.
+	Change_HOST_FAILED       Change_Kind = 9
+	Change_PRE_EXEC_FAILED   Change_Kind = 10
+	Change_CWD_MISSING       Change_Kind = 11
+	Change_MODIFIED          Change_Kind = 12
+	Change_MOVED_FROM_TOP    Change_Kind = 13
+	Change_MOVED_FROM_BOTTOM Change_Kind = 14
+	Change_POSTED            Change_Kind = 15
+	Change_POST_EXEC_ENDED   Change_Kind = 16
+)
+
+// Enum value maps for Change_Kind.
+var (
+	Change_Kind_name = map[int32]string{
+		0:  "NO_KIND",
+		1:  "SUBMITTED",
+		2:  "DISPATCHED",
+		3:  "SUSPENDED",
+		4:  "RESUMED",
+		5:  "SIGNALLED",
+		6:  "DOOMED",
+		7:  "ENDED",
+		8:  "REQUEUED",
+		9:  "HOST_FAILED",
+		10: "PRE_EXEC_FAILED",
+		11: "CWD_MISSING",
+		12: "MODIFIED",
+		13: "MOVED_FROM_TOP",
+		14: "MOVED_FROM_BOTTOM",
+		15: "POSTED",
+		16: "POST_EXEC_ENDED",
+	}
+	Change_Kind_value = map[string]int32{
+		"NO_KIND":           0,
+		"SUBMITTED":         1,
+		"DISPATCHED":        2,
+		"SUSPENDED":         3,
+		"RESUMED":           4,
+		"SIGNALLED":         5,
+		"DOOMED":            6,
+		"ENDED":             7,
+		"REQUEUED":          8,
+		"HOST_FAILED":       9,
+		"PRE_EXEC_FAILED":   10,
+		"CWD_MISSING":       11,
+		"MODIFIED":          12,
+		"MOVED_FROM_TOP":    13,
+		"MOVED_FROM_BOTTOM": 14,
+		"POSTED":            15,
+		"POST_EXEC_ENDED":   16,
+	}
+)
+
+func (x Change_Kind) Enum() *Change_Kind {
+	p := new(Change_Kind)
+	*p = x
+	return p
+}
+
+func (x Change_Kind) String() string {
+	name, valid := Change_Kind_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
+// The answer is Response.jobs, by ID and index.
 type HistoryQuery struct {
 	unknownFields []byte
+	// With any, the filter's empty user means every user.
+	Jobs []*JobRef `protobuf:"bytes,6,rep,name=jobs,proto3" json:"jobs,omitempty"`
+	// An encoded JobFilter, which this file cannot import.
+	Filter []byte `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	// Unset is any time.
+	Submitted  *Interval `protobuf:"bytes,2,opt,name=submitted,proto3" json:"submitted,omitempty"`
+	Dispatched *Interval `protobuf:"bytes,3,opt,name=dispatched,proto3" json:"dispatched,omitempty"`
+	Completed  *Interval `protobuf:"bytes,4,opt,name=completed,proto3" json:"completed,omitempty"`
+	// For bacct: a record for each run that has ended, or job that ended without one, and no lives.
+	Accounting bool `protobuf:"varint,5,opt,name=accounting,proto3" json:"accounting,omitempty"`
 }
 
 func (x *HistoryQuery) Reset() {
@@ -22,8 +115,79 @@ func (x *HistoryQuery) Reset() {
 
 func (*HistoryQuery) ProtoMessage() {}
 
+func (x *HistoryQuery) GetJobs() []*JobRef {
+	if x != nil {
+		return x.Jobs
+	}
+	return nil
+}
+
+func (x *HistoryQuery) GetFilter() []byte {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *HistoryQuery) GetSubmitted() *Interval {
+	if x != nil {
+		return x.Submitted
+	}
+	return nil
+}
+
+func (x *HistoryQuery) GetDispatched() *Interval {
+	if x != nil {
+		return x.Dispatched
+	}
+	return nil
+}
+
+func (x *HistoryQuery) GetCompleted() *Interval {
+	if x != nil {
+		return x.Completed
+	}
+	return nil
+}
+
+func (x *HistoryQuery) GetAccounting() bool {
+	if x != nil {
+		return x.Accounting
+	}
+	return false
+}
+
+// Both ends are included.
+type Interval struct {
+	unknownFields []byte
+	FromTime      int64 `protobuf:"varint,1,opt,name=from_time,json=fromTime,proto3" json:"fromTime,omitempty"`
+	ToTime        int64 `protobuf:"varint,2,opt,name=to_time,json=toTime,proto3" json:"toTime,omitempty"`
+}
+
+func (x *Interval) Reset() {
+	*x = Interval{}
+}
+
+func (*Interval) ProtoMessage() {}
+
+func (x *Interval) GetFromTime() int64 {
+	if x != nil {
+		return x.FromTime
+	}
+	return 0
+}
+
+func (x *Interval) GetToTime() int64 {
+	if x != nil {
+		return x.ToTime
+	}
+	return 0
+}
+
 type HistoryAnswer struct {
 	unknownFields []byte
+	// One for each record of Response.jobs.
+	Lives []*Life `protobuf:"bytes,1,rep,name=lives,proto3" json:"lives,omitempty"`
 }
 
 func (x *HistoryAnswer) Reset() {
@@ -32,10 +196,203 @@ func (x *HistoryAnswer) Reset() {
 
 func (*HistoryAnswer) ProtoMessage() {}
 
+func (x *HistoryAnswer) GetLives() []*Life {
+	if x != nil {
+		return x.Lives
+	}
+	return nil
+}
+
+// All that has happened to the elements of a record, in order, from their submission.
+type Life struct {
+	unknownFields []byte
+	Changes       []*Change `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
+}
+
+func (x *Life) Reset() {
+	*x = Life{}
+}
+
+func (*Life) ProtoMessage() {}
+
+func (x *Life) GetChanges() []*Change {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+// One thing that happened to some elements of a job.
+type Change struct {
+	unknownFields []byte
+	Kind          Change_Kind `protobuf:"varint,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Time          int64       `protobuf:"varint,2,opt,name=time,proto3" json:"time,omitempty"`
+	// What they were afterwards.
+	State    JobState `protobuf:"varint,3,opt,name=state,proto3" json:"state,omitempty"`
+	Revision uint32   `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
+	By       *Actor   `protobuf:"bytes,5,opt,name=by,proto3" json:"by,omitempty"`
+	// In an answer, for SUBMITTED and MODIFIED.
+	Terms *Job `protobuf:"bytes,6,opt,name=terms,proto3" json:"terms,omitempty"`
+	// For DISPATCHED.
+	Run *Run `protobuf:"bytes,7,opt,name=run,proto3" json:"run,omitempty"`
+	// When a run has ended, and whenever the state is DONE or EXIT.
+	Outcome         *Outcome `protobuf:"bytes,8,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	SuspendedMillis int64    `protobuf:"varint,9,opt,name=suspended_millis,json=suspendedMillis,proto3" json:"suspendedMillis,omitempty"`
+	Marks           *Marks   `protobuf:"bytes,10,opt,name=marks,proto3" json:"marks,omitempty"`
+	Signal          int32    `protobuf:"varint,11,opt,name=signal,proto3" json:"signal,omitempty"`
+	// For DOOMED.
+	Reason   TermReason `protobuf:"varint,12,opt,name=reason,proto3" json:"reason,omitempty"`
+	Position uint32     `protobuf:"varint,13,opt,name=position,proto3" json:"position,omitempty"`
+	// Without its attachment.
+	Post *Post `protobuf:"bytes,14,opt,name=post,proto3" json:"post,omitempty"`
+}
+
+func (x *Change) Reset() {
+	*x = Change{}
+}
+
+func (*Change) ProtoMessage() {}
+
+func (x *Change) GetKind() Change_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Change_NO_KIND
+}
+
+func (x *Change) GetTime() int64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
+}
+
+func (x *Change) GetState() JobState {
+	if x != nil {
+		return x.State
+	}
+	return JobState_NO_STATE
+}
+
+func (x *Change) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Change) GetBy() *Actor {
+	if x != nil {
+		return x.By
+	}
+	return nil
+}
+
+func (x *Change) GetTerms() *Job {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+func (x *Change) GetRun() *Run {
+	if x != nil {
+		return x.Run
+	}
+	return nil
+}
+
+func (x *Change) GetOutcome() *Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *Change) GetSuspendedMillis() int64 {
+	if x != nil {
+		return x.SuspendedMillis
+	}
+	return 0
+}
+
+func (x *Change) GetMarks() *Marks {
+	if x != nil {
+		return x.Marks
+	}
+	return nil
+}
+
+func (x *Change) GetSignal() int32 {
+	if x != nil {
+		return x.Signal
+	}
+	return 0
+}
+
+func (x *Change) GetReason() TermReason {
+	if x != nil {
+		return x.Reason
+	}
+	return TermReason_TERM_UNKNOWN
+}
+
+func (x *Change) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Change) GetPost() *Post {
+	if x != nil {
+		return x.Post
+	}
+	return nil
+}
+
+// Follows the end of a snapshot.
+type SnapshotIndex struct {
+	unknownFields []byte
+	// The place in the log of the last entry that the snapshot holds.
+	Index uint64 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+}
+
+func (x *SnapshotIndex) Reset() {
+	*x = SnapshotIndex{}
+}
+
+func (*SnapshotIndex) ProtoMessage() {}
+
+func (x *SnapshotIndex) GetIndex() uint64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
 func (this *HistoryQuery) EqualVT(that *HistoryQuery) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualBytes(this.Filter, that.Filter) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Submitted, that.Submitted) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Dispatched, that.Dispatched) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Completed, that.Completed) {
+		return false
+	}
+	if this.Accounting != that.Accounting {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Jobs, that.Jobs, func() *JobRef { return &JobRef{} }) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -48,10 +405,35 @@ func (this *HistoryQuery) EqualMessageVT(thatMsg any) bool {
 	}
 	return this.EqualVT(that)
 }
+func (this *Interval) EqualVT(that *Interval) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.FromTime != that.FromTime {
+		return false
+	}
+	if this.ToTime != that.ToTime {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Interval) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Interval)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
 func (this *HistoryAnswer) EqualVT(that *HistoryAnswer) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Lives, that.Lives, func() *Life { return &Life{} }) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -59,6 +441,102 @@ func (this *HistoryAnswer) EqualVT(that *HistoryAnswer) bool {
 
 func (this *HistoryAnswer) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*HistoryAnswer)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Life) EqualVT(that *Life) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Changes, that.Changes, func() *Change { return &Change{} }) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Life) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Life)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Change) EqualVT(that *Change) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Kind != that.Kind {
+		return false
+	}
+	if this.Time != that.Time {
+		return false
+	}
+	if this.State != that.State {
+		return false
+	}
+	if this.Revision != that.Revision {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.By, that.By) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Terms, that.Terms) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Run, that.Run) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Outcome, that.Outcome) {
+		return false
+	}
+	if this.SuspendedMillis != that.SuspendedMillis {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Marks, that.Marks) {
+		return false
+	}
+	if this.Signal != that.Signal {
+		return false
+	}
+	if this.Reason != that.Reason {
+		return false
+	}
+	if this.Position != that.Position {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Post, that.Post) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Change) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Change)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *SnapshotIndex) EqualVT(that *SnapshotIndex) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Index != that.Index {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *SnapshotIndex) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*SnapshotIndex)
 	if !ok {
 		return false
 	}
@@ -93,6 +571,100 @@ func (m *HistoryQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Jobs) > 0 {
+		for iNdEx := len(m.Jobs) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Jobs[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x32
+		}
+	}
+	if m.Accounting {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Accounting)
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.Completed != nil {
+		size, err := m.Completed.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Dispatched != nil {
+		size, err := m.Dispatched.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1a
+	}
+	if m.Submitted != nil {
+		size, err := m.Submitted.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Filter) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Filter)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Interval) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Interval) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Interval) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.ToTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ToTime))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.FromTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.FromTime))
+		i--
+		dAtA[i] = 0x8
+	}
 	return len(dAtA) - i, nil
 }
 
@@ -125,6 +697,231 @@ func (m *HistoryAnswer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Lives) > 0 {
+		for iNdEx := len(m.Lives) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Lives[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Life) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Life) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Life) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Changes) > 0 {
+		for iNdEx := len(m.Changes) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Changes[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Change) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Change) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Change) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Post != nil {
+		size, err := m.Post.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x72
+	}
+	if m.Position != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Position))
+		i--
+		dAtA[i] = 0x68
+	}
+	if m.Reason != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Reason))
+		i--
+		dAtA[i] = 0x60
+	}
+	if m.Signal != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Signal))
+		i--
+		dAtA[i] = 0x58
+	}
+	if m.Marks != nil {
+		size, err := m.Marks.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x52
+	}
+	if m.SuspendedMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.SuspendedMillis))
+		i--
+		dAtA[i] = 0x48
+	}
+	if m.Outcome != nil {
+		size, err := m.Outcome.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x42
+	}
+	if m.Run != nil {
+		size, err := m.Run.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3a
+	}
+	if m.Terms != nil {
+		size, err := m.Terms.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.By != nil {
+		size, err := m.By.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Revision != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Revision))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.State != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.State))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Time != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Time))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Kind != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Kind))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *SnapshotIndex) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *SnapshotIndex) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *SnapshotIndex) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Index != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Index))
+		i--
+		dAtA[i] = 0x8
+	}
 	return len(dAtA) - i, nil
 }
 
@@ -134,6 +931,36 @@ func (m *HistoryQuery) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Filter)
+	if m.Submitted != nil {
+		l = m.Submitted.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Dispatched != nil {
+		l = m.Dispatched.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Completed != nil {
+		l = m.Completed.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Accounting)
+	for _, e := range m.Jobs {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Interval) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.FromTime)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ToTime)
 	n += len(m.unknownFields)
 	return n
 }
@@ -144,6 +971,77 @@ func (m *HistoryAnswer) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
+	for _, e := range m.Lives {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Life) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	for _, e := range m.Changes {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Change) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Kind)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Time)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.State)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Revision)
+	if m.By != nil {
+		l = m.By.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Terms != nil {
+		l = m.Terms.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Run != nil {
+		l = m.Run.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Outcome != nil {
+		l = m.Outcome.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.SuspendedMillis)
+	if m.Marks != nil {
+		l = m.Marks.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Signal)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Reason)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Position)
+	if m.Post != nil {
+		l = m.Post.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *SnapshotIndex) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Index)
 	n += len(m.unknownFields)
 	return n
 }
@@ -168,6 +1066,142 @@ func (m *HistoryQuery) UnmarshalVT(dAtA []byte) error {
 			return fmt.Errorf("proto: HistoryQuery: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Filter", wireType)
+			}
+			m.Filter, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Filter, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Submitted", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Submitted == nil {
+				m.Submitted = &Interval{}
+			}
+			if err := m.Submitted.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Dispatched", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Dispatched == nil {
+				m.Dispatched = &Interval{}
+			}
+			if err := m.Dispatched.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Completed", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Completed == nil {
+				m.Completed = &Interval{}
+			}
+			if err := m.Completed.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Accounting", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Accounting = bool(v)
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Jobs", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Jobs = append(m.Jobs, &JobRef{})
+			if err := m.Jobs[len(m.Jobs)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Interval) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Interval: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Interval: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field FromTime", wireType)
+			}
+			m.FromTime = 0
+			m.FromTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ToTime", wireType)
+			}
+			m.ToTime = 0
+			m.ToTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -210,6 +1244,335 @@ func (m *HistoryAnswer) UnmarshalVT(dAtA []byte) error {
 			return fmt.Errorf("proto: HistoryAnswer: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Lives", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Lives = append(m.Lives, &Life{})
+			if err := m.Lives[len(m.Lives)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Life) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Life: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Life: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Changes", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Changes = append(m.Changes, &Change{})
+			if err := m.Changes[len(m.Changes)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Change) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Change: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Change: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Kind", wireType)
+			}
+			m.Kind = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Kind = Change_Kind(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Time", wireType)
+			}
+			m.Time = 0
+			m.Time, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field State", wireType)
+			}
+			m.State = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.State = JobState(_v)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Revision", wireType)
+			}
+			m.Revision = 0
+			m.Revision, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field By", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.By == nil {
+				m.By = &Actor{}
+			}
+			if err := m.By.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Terms", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Terms == nil {
+				m.Terms = &Job{}
+			}
+			if err := m.Terms.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Run", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Run == nil {
+				m.Run = &Run{}
+			}
+			if err := m.Run.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Outcome", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Outcome == nil {
+				m.Outcome = &Outcome{}
+			}
+			if err := m.Outcome.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SuspendedMillis", wireType)
+			}
+			m.SuspendedMillis = 0
+			m.SuspendedMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Marks", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Marks == nil {
+				m.Marks = &Marks{}
+			}
+			if err := m.Marks.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 11:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Signal", wireType)
+			}
+			m.Signal = 0
+			m.Signal, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reason", wireType)
+			}
+			m.Reason = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Reason = TermReason(_v)
+			if err != nil {
+				return err
+			}
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Position", wireType)
+			}
+			m.Position = 0
+			m.Position, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Post", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Post == nil {
+				m.Post = &Post{}
+			}
+			if err := m.Post.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *SnapshotIndex) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: SnapshotIndex: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: SnapshotIndex: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Index", wireType)
+			}
+			m.Index = 0
+			m.Index, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

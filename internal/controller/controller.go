@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"basalt/api"
+	"basalt/internal/history"
 	"basalt/internal/lsf/config"
 	"basalt/internal/store"
 	"basalt/internal/trust"
@@ -32,7 +33,7 @@ type Options struct {
 	Members []string
 	// Locate finds a member's network address.
 	Locate func(member string) (string, error)
-	// Dir holds the log and the snapshots.
+	// Dir holds the log, the snapshots and history.
 	Dir       string
 	Listener  net.Listener
 	Authority *trust.Authority
@@ -53,10 +54,11 @@ type Options struct {
 // Controller is one member of the group that manages a cluster.
 type Controller struct {
 	Options
-	store *store.Store
-	gate  *trust.Gate
-	peers *peerNetwork
-	reign atomic.Pointer[reign] // nil unless it leads
+	store   *store.Store
+	archive *history.History
+	gate    *trust.Gate
+	peers   *peerNetwork
+	reign   atomic.Pointer[reign] // nil unless it leads
 }
 
 // Open starts replicating. Run does the rest.
@@ -66,12 +68,19 @@ func Open(o Options) (*Controller, error) {
 		return nil, err
 	}
 	c := &Controller{Options: o, gate: trust.NewGate(o.Authority, identity), peers: newPeerNetwork(o, identity)}
-	c.store, err = store.Open(store.Options{Dir: o.Dir, Self: o.Name, Members: o.Members, Network: c.peers, Log: o.RaftLog})
+	c.archive = history.Open(history.Options{Dir: o.Dir, AccountingDir: c.accountingDir})
+	c.store, err = store.Open(store.Options{
+		Dir: o.Dir, Self: o.Name, Members: o.Members, Network: c.peers, Log: o.RaftLog, Recorder: c.archive,
+	})
+	if err != nil {
+		c.archive.Close()
+	}
 	return c, err
 }
 
 // Run leads whenever elected, until the context ends or the stored state proves damaged.
 func (c *Controller) Run(ctx context.Context) (err error) {
+	defer c.archive.Close()
 	defer func() { err = errors.Join(err, c.Listener.Close(), c.store.Close()) }()
 	go c.acceptPeers(ctx)
 	for {

@@ -18,25 +18,43 @@ import (
 
 var errOvertaken = errors.New("another leader has changed the state")
 
+// Index is an entry's place in the log.
+type Index uint64
+
+// Recorder follows the committed entries, which a restart repeats. Only Flush may block, or be called while another
+// of its methods runs.
+type Recorder interface {
+	// Record takes an entry's transitions from the state that it gave, and does not keep that state.
+	Record(Index, cluster.Time, *cluster.State)
+	// Restored stands for all entries up to a snapshot.
+	Restored(Index, *cluster.State)
+	// Published is the view after the entries so far.
+	Published(*cluster.State)
+	// Flush returns once the entries so far are no longer needed.
+	Flush() error
+}
+
 // machine is Raft's state machine. It turns committed entries into published views.
 type machine struct {
-	view   atomic.Pointer[cluster.State]
-	damage chan error
+	view     atomic.Pointer[cluster.State]
+	damage   chan error
+	recorder Recorder
 
 	mu       sync.Mutex // held to fork or replace the view
 	expected expectation
 	failure  error
+	applied  Index
 }
 
 // expectation is the leader's own entry, whose result it has worked out already.
 type expectation struct {
-	data    []byte
-	follows *api.EntryName
-	view    *cluster.State
+	data  []byte
+	entry *api.Entry
+	view  *cluster.State
 }
 
-func newMachine() *machine {
-	m := &machine{damage: make(chan error, 1)}
+func newMachine(recorder Recorder) *machine {
+	m := &machine{damage: make(chan error, 1), recorder: recorder}
 	m.view.Store(cluster.New())
 	return m
 }
@@ -50,7 +68,7 @@ func (m *machine) fork() (*cluster.State, error) {
 func (m *machine) expect(data []byte, entry *api.Entry, view *cluster.State) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.expected = expectation{data, entry.Follows, view}
+	m.expected = expectation{data, entry, view}
 }
 
 // refresh publishes a view that differs from the present one in nothing durable.
@@ -74,26 +92,33 @@ func (m *machine) ApplyBatch(logs []*raft.Log) []any {
 		if log.Type != raft.LogCommand || m.failure != nil {
 			continue
 		}
-		if bytes.Equal(log.Data, m.expected.data) && m.expected.follows.EqualVT(state.LastEntry) {
+		if bytes.Equal(log.Data, m.expected.data) && m.expected.entry.Follows.EqualVT(state.LastEntry) {
+			m.record(log, m.expected.entry, m.expected.view)
 			state, forked, m.expected = m.expected.view, false, expectation{}
 			continue
 		}
 		if !forked {
 			state, forked = state.Fork(), true
 		}
-		if err := replay(state, log.Data); err != nil {
+		if err := m.replay(state, log); err != nil {
 			m.failure = fmt.Errorf("entry %d of the log cannot be applied: %w", log.Index, err)
 			m.damage <- m.failure
 		}
 	}
 	if m.failure == nil {
+		m.recorder.Published(state)
 		m.view.Store(state)
 	}
 	return make([]any, len(logs))
 }
 
-func replay(state *cluster.State, data []byte) error {
-	entry, err := decode(data)
+func (m *machine) record(log *raft.Log, entry *api.Entry, state *cluster.State) {
+	m.applied = Index(log.Index)
+	m.recorder.Record(m.applied, cluster.Time(entry.Time), state)
+}
+
+func (m *machine) replay(state *cluster.State, log *raft.Log) error {
+	entry, err := decode(log.Data)
 	if err != nil {
 		return err
 	}
@@ -108,13 +133,14 @@ func replay(state *cluster.State, data []byte) error {
 	}
 	state.LastEntry = entry.Name
 	state.TakeChanges()
+	m.record(log, entry, state)
 	return nil
 }
 
 func (m *machine) Snapshot() (raft.FSMSnapshot, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return snapshot{m.view.Load()}, m.failure
+	return snapshot{m.view.Load(), m.applied, m.recorder}, m.failure
 }
 
 func (m *machine) Restore(source io.ReadCloser) error {
@@ -124,16 +150,31 @@ func (m *machine) Restore(source io.ReadCloser) error {
 	if err != nil {
 		return err
 	}
+	var last api.SnapshotIndex
+	if err := records.Read(&last); err != nil {
+		return fmt.Errorf("reading the snapshot's place in the log: %w", err)
+	}
+	state.TakeTransitions()
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.applied = Index(last.Index)
+	m.recorder.Restored(m.applied, state)
 	m.view.Store(state)
 	return nil
 }
 
-type snapshot struct{ view *cluster.State }
+type snapshot struct {
+	view     *cluster.State
+	index    Index
+	recorder Recorder
+}
 
 // Persist leaves it to Raft to close or cancel the sink.
 func (s snapshot) Persist(sink raft.SnapshotSink) error {
+	// A restart replays only what follows the snapshot.
+	if err := s.recorder.Flush(); err != nil {
+		return err
+	}
 	buffered := bufio.NewWriterSize(sink, 1<<20)
 	for record := range s.view.Snapshot() {
 		frame, err := wire.Append(buffered.AvailableBuffer(), record)
@@ -144,7 +185,7 @@ func (s snapshot) Persist(sink raft.SnapshotSink) error {
 			return err
 		}
 	}
-	return buffered.Flush()
+	return errors.Join(wire.Write(buffered, &api.SnapshotIndex{Index: uint64(s.index)}), buffered.Flush())
 }
 
 func (snapshot) Release() {}

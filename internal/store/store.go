@@ -35,10 +35,11 @@ const (
 type Options struct {
 	Dir string
 	// Self is one of Members. The names are also the addresses that Network dials.
-	Self    string
-	Members []string
-	Network raft.StreamLayer
-	Log     io.Writer
+	Self     string
+	Members  []string
+	Network  raft.StreamLayer
+	Log      io.Writer
+	Recorder Recorder
 }
 
 // Store is one controller's copy of the log, and the state that its committed entries give.
@@ -57,7 +58,7 @@ func Open(o Options) (_ *Store, err error) {
 	if err := os.MkdirAll(logDir, 0o700); err != nil {
 		return nil, err
 	}
-	s := &Store{machine: newMachine()}
+	s := &Store{machine: newMachine(o.Recorder)}
 	s.wal, err = wal.Open(logDir, wal.WithSegmentSize(segmentBytes), wal.WithMetaStore(&s.walIndex), wal.WithLogger(logger))
 	if err != nil {
 		return nil, fmt.Errorf("opening the log in %s: %w", logDir, err)

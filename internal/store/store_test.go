@@ -25,6 +25,14 @@ func (loopback) Dial(raft.ServerAddress, time.Duration) (net.Conn, error) {
 	return nil, errors.New("a group of one dials nobody")
 }
 
+// forgetful keeps no history.
+type forgetful struct{}
+
+func (forgetful) Record(Index, cluster.Time, *cluster.State) {}
+func (forgetful) Restored(Index, *cluster.State)             {}
+func (forgetful) Published(*cluster.State)                   {}
+func (forgetful) Flush() error                               { return nil }
+
 // leader is a store that leads, and its live state.
 type leader struct {
 	*Store
@@ -37,7 +45,7 @@ func open(t *testing.T, dir string) (*leader, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := Open(Options{Dir: dir, Self: "only", Members: []string{"only"}, Network: loopback{listener}, Log: io.Discard})
+	s, err := Open(Options{Dir: dir, Self: "only", Members: []string{"only"}, Network: loopback{listener}, Log: io.Discard, Recorder: forgetful{}})
 	if err != nil {
 		t.Fatal(err)
 	}
