@@ -35,7 +35,7 @@ func (c *call) reconfigure(request *api.Reconfigure) (*api.Response, error) {
 	result := &api.Reconfigured{Errors: sentences(report.Errors), Warnings: sentences(report.Warnings)}
 	for _, failure := range failures {
 		// A copy of a site's files comes without its egroup, and can still be reconfigured.
-		if errors.Is(failure.cause, fs.ErrNotExist) && !view.Config.HasMembers(failure.group) {
+		if errors.Is(failure.cause, fs.ErrNotExist) && !failure.group.AnsweredIn(view.ConfigFiles()) {
 			result.Warnings = append(result.Warnings, failure.String())
 		} else {
 			result.Errors = append(result.Errors, failure.String())
@@ -71,7 +71,7 @@ func (c *call) editHostGroup(group string, hosts []string, add bool) error {
 	var refusal error
 	err := c.do(func(t *turn) {
 		var files []config.File
-		if files, refusal = t.state.Config.EditHostGroup(group, hosts, add); refusal == nil {
+		if files, refusal = t.state.Config.EditHostGroup(t.state.ConfigFiles(), group, hosts, add); refusal == nil {
 			t.configure(files)
 		}
 	})

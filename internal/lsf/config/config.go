@@ -43,7 +43,6 @@ type Config struct {
 
 	hostGroupNames, userGroupNames []string // as written
 	confEntries, paramEntries      row
-	source                         []File
 }
 
 // Params are the cluster-wide settings of lsf.conf and lsb.params.

@@ -62,7 +62,7 @@ func (r reading) control(action string) JobControl {
 		r.unsupported("there are no checkpoints, so CHKPNT is the default action")
 		r.warn(r.place, notSupported(r.place, "CHKPNT in "+r.name)+": the default action applies")
 		return JobControl{}
-	case strings.HasPrefix(action, "SIG") && isVariableName(action):
+	case strings.HasPrefix(action, "SIG") && isName(action):
 		r.fail(r.place, fmt.Sprintf("%s: %s is not a signal", r.name, action))
 	}
 	return JobControl{Command: action}

@@ -32,9 +32,9 @@ func Egroups(files []File) []Egroup {
 	return groups
 }
 
-// HasMembers reports whether egroup gave a group's members for this configuration.
-func (c *Config) HasMembers(group Egroup) bool {
-	return slices.ContainsFunc(c.source, func(f File) bool { return f.Name == group.FileName() })
+// AnsweredIn reports whether the files hold the group's members.
+func (e Egroup) AnsweredIn(files []File) bool {
+	return slices.ContainsFunc(files, func(f File) bool { return f.Name == e.FileName() })
 }
 
 // groupMembers puts egroup's output in the place of (!). If there is none, lacking describes the group.

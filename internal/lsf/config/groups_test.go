@@ -44,9 +44,9 @@ func TestEgroup(t *testing.T) {
 
 func TestHostEditsAreChecked(t *testing.T) {
 	c, _ := mustLoad(t, nil)
-	_, err := c.EditHostGroup("gone", []string{"gpu1"}, true)
+	_, err := c.EditHostGroup(nil, "gone", []string{"gpu1"}, true)
 	lsftest.WantRefusal(t, "group", err, "gone: Bad host group name")
-	_, err = c.EditHostGroup("nodes", []string{"gpu1", "a\nnodes +b"}, true)
+	_, err = c.EditHostGroup(nil, "nodes", []string{"gpu1", "a\nnodes +b"}, true)
 	lsftest.WantRefusal(t, "host", err, "Bad host name")
 }
 
@@ -57,7 +57,7 @@ func TestHostEditsActLikeASet(t *testing.T) {
 		c, in := clean, map[string]bool{"node1": true, "node2": true, "node3": true}
 		for range rapid.IntRange(1, 5).Draw(t, "edits") {
 			named, add := rapid.SliceOfN(rapid.SampledFrom(hosts), 1, 3).Draw(t, "hosts"), rapid.Bool().Draw(t, "add")
-			files, err := c.EditHostGroup("nodes", named, add)
+			files, err := c.EditHostGroup(site.with(nil), "nodes", named, add)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -55,7 +55,7 @@ func (g hostGroup) configures(host *Host) bool {
 
 // EditHostGroup returns the files that c was loaded from, amended so that a group has or lacks the hosts.
 // Only differences from lsb.hosts are kept, so the opposite edit leaves no trace.
-func (c *Config) EditHostGroup(name string, hosts []string, add bool) ([]File, error) {
+func (c *Config) EditHostGroup(files []File, name string, hosts []string, add bool) ([]File, error) {
 	group, found := c.hostGroups[name]
 	if !found {
 		return nil, lsf.Refuse(name+": Bad host group name", `"bmgroup" lists the host groups.`)
@@ -76,7 +76,7 @@ func (c *Config) EditHostGroup(name string, hosts []string, add bool) ([]File, e
 		host, _ := c.Host(edit.host)
 		return edit.group == name && named[host]
 	})
-	return withHostEdits(c.source, append(kept, fresh...)), nil
+	return withHostEdits(files, append(kept, fresh...)), nil
 }
 
 // KeepHostEdits returns files that were read afresh, with the edits that badmin has made to c.

@@ -91,7 +91,7 @@ func newLoader(files []File) *loader {
 	for _, file := range files {
 		l.files[file.Name] = file.Text
 	}
-	l.source, l.Params.LimitUnit = files, lsf.KB
+	l.Params.LimitUnit = lsf.KB
 	l.readDefaults(&confSettings)
 	l.readDefaults(&paramSettings)
 	l.hostEdits = parseHostEdits(l.files[hostEditsFile])

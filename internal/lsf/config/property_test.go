@@ -14,8 +14,16 @@ import (
 	"basalt/internal/lsf/lsftest"
 )
 
+// ruled has every setting that queues and profiles share, less one that a later line would override.
+var ruled = texts{
+	"lsb.queues":       site["lsb.queues"] + queueText("ruled", "JOB_CONTROLS = SUSPEND[SIGTSTP] RESUME[go on]", sharedRules),
+	"lsb.applications": profileText(`ENV_VARS = "A='1',B='2'"`, "TERMINATE_CONTROL = SIGKILL", sharedRules),
+}
+
+var sharedRules = strings.Replace(strings.Join(everyRule, "\n"), "\nMAX_PREEXEC_RETRY = 5", "", 1)
+
 func TestSavedFormsGiveTheCleanResult(t *testing.T) {
-	clean, _ := mustLoad(t, nil)
+	clean, _ := mustLoad(t, ruled)
 	habits := []*strings.Replacer{
 		strings.NewReplacer(" ", "\t"),
 		strings.NewReplacer(" ", " \u00a0"),
@@ -26,10 +34,11 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 		strings.NewReplacer(" = ", " = \\\n  "),
 		strings.NewReplacer(`"`, "”", "'", "’"),
 		strings.NewReplacer("Begin", "BEGIN", "End Queue", "end queue", "PRIORITY", "Priority", "HOSTNAME", "hostname"),
+		strings.NewReplacer("Application", "application", "SUSPEND[SIGTSTP", "Suspend[sigtstp", "gb", "Gb", "LIMIT =", "limit =", "all", "ALL"),
 	}
 	lsftest.Check(t, func(t *rapid.T) {
 		saved := texts{}
-		for _, file := range site.with(nil) {
+		for _, file := range site.with(ruled) {
 			text := rapid.SampledFrom(habits).Draw(t, "habit").Replace(file.Text)
 			text = strings.TrimSuffix(text, rapid.SampledFrom([]string{"", "\n"}).Draw(t, "dropped"))
 			text = strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "line end"))
@@ -53,13 +62,23 @@ func describe(c *Config) string {
 		text += fmt.Sprintln(*host, p.Type, p.Model, p.Slots, p.Values, len(p.Exclusive))
 	}
 	for _, q := range c.Queues {
-		text += fmt.Sprintln(q.Name, q.Priority, q.Description, q.Hosts, q.Users.Words(), q.RequirementText, q.ClosedBecause)
+		text += fmt.Sprintln(q.Name, q.Priority, q.Description, q.Hosts, q.Users.Words(), describeRules(q.Rules))
+	}
+	for _, a := range c.Applications {
+		text += fmt.Sprintln(a.Name, a.Variables, describeRules(a.Rules))
 	}
 	return strings.Join(strings.Fields(text), " ")
 }
 
+func describeRules(r Rules) string {
+	hasCoreLimit := r.CoreLimit != nil
+	r.Requirement, r.CoreLimit, r.RequeueCodes = nil, nil, strings.ToLower(r.RequeueCodes)
+	return fmt.Sprint(r, hasCoreLimit)
+}
+
 func TestDamageIsReportedWithItsPlace(t *testing.T) {
 	whole := maps.Clone(site)
+	maps.Copy(whole, ruled)
 	whole["lsf.cluster.lab"] += block("ResourceMap", "RESOURCENAME LOCATION", "licence (5@[node1 node2] 1@[others])")
 	whole["lsf.conf"] += `LSF_LOCAL_RESOURCES="[resource ssd] [resourcemap 4*year]"`
 	whole["lsb.queues"] += queueText("third", "RUNLIMIT = 5 10", "TASKLIMIT = 1 2", "MEMLIMIT = 4")

@@ -72,7 +72,7 @@ func TestARestrictionClosesOnlyItsProfile(t *testing.T) {
 }
 
 func TestBacklogsNeedSeveralClusters(t *testing.T) {
-	for _, line := range []string{"IMPT_TASKBKLG = 100", "IMPT_SLOTBKLG = infinit"} {
+	for _, line := range []string{"IMPT_TASKBKLG = 100", "IMPT_SLOTBKLG = " + unboundedBacklog} {
 		c, report := mustLoad(t, texts{"lsb.queues": queueText("short", line)})
 		equal(t, line+" closes", c.Queues[0].ClosedBecause, "")
 		equal(t, line, slices.ContainsFunc(report.Settings, func(use SettingUse) bool {

@@ -61,9 +61,11 @@ func (r reading) closeIfInDoubt(group string) {
 	}
 }
 
+const unboundedBacklog = "infinit" //nolint:misspell // LSF's spelling
+
 // readBacklog only checks the value, which would limit the tasks taken from other clusters.
 func readBacklog(r reading) {
-	if !strings.HasPrefix(strings.ToLower(r.value), "infinit") {
+	if !strings.HasPrefix(strings.ToLower(r.value), unboundedBacklog) {
 		r.count(0)
 	}
 }
