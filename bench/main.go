@@ -18,11 +18,16 @@ func main() {
 	basalt := flag.String("basalt", "bin/basalt", "the binary to measure")
 	runs := flag.Int("runs", 3, "how many fresh clusters each median is over")
 	inside := flag.Bool("isolated", false, "this process has its own network already")
+	commands := flag.Bool("commands", false, "time each command on an empty and a full cluster instead; needs no root and no Slurm")
 	flag.Parse()
-	var err error
-	if *inside {
-		err = compare(*basalt, *runs)
-	} else {
+	binary, err := filepath.Abs(*basalt)
+	switch {
+	case err != nil:
+	case *commands:
+		err = timeCommands(binary)
+	case *inside:
+		err = compare(binary, *runs)
+	default:
 		err = isolate()
 	}
 	if err != nil {
@@ -43,8 +48,7 @@ func isolate() error {
 }
 
 func compare(basaltPath string, runs int) error {
-	basaltPath, err := filepath.Abs(basaltPath)
-	if err := errors.Join(err, syscall.Sethostname([]byte("localhost")),
+	if err := errors.Join(syscall.Sethostname([]byte("localhost")),
 		exec.Command("ip", "link", "set", "lo", "up").Run(),
 		// Slurm's resolver finds nothing if 127.0.0.1 is the only address.
 		exec.Command("ip", "address", "add", "127.0.0.2/8", "dev", "lo").Run(),
