@@ -31,13 +31,13 @@ func (c *call) describeSite(view *cluster.State, request *api.SiteRequest, answe
 	case api.SiteRequest_USER_GROUPS:
 		answer.Groups, err = membersRecords(conf.UserGroups(), names)
 	case api.SiteRequest_HOST_GROUPS:
-		answer.Groups, err = membersRecords(conf.HostGroups(), names)
+		answer.Groups, err = membersRecords(spelledOut(conf.HostGroups()), names)
 	case api.SiteRequest_APPLICATIONS:
 		answer.Applications, err = applicationRecords(view, names, request.Slots)
 	case api.SiteRequest_PARAMETERS:
 		answer.Settings = settingRecords(conf.Settings("lsb.params"))
 	case api.SiteRequest_CONTROLLER_SETTINGS:
-		answer.Settings = c.daemonSettings(conf)
+		answer.Settings = c.controllerSettings(conf)
 	case api.SiteRequest_HOST_SETTINGS:
 		answer.Settings = c.daemonSettings(conf)
 		answer.Hosts, err = c.hostTargets(conf, names)

@@ -32,6 +32,13 @@ func (c *call) daemonSettings(conf *config.Config) []*api.SettingRecord {
 	}, conf.Settings("lsf.conf")...))
 }
 
+// controllerSettings leaves out a unit that is not set. Programs would apply its default, KB, to -R too, where it is MB.
+func (c *call) controllerSettings(conf *config.Config) []*api.SettingRecord {
+	return slices.DeleteFunc(c.daemonSettings(conf), func(setting *api.SettingRecord) bool {
+		return setting.Name == "LSF_UNIT_FOR_LIMITS" && !conf.Params.UnitIsSet
+	})
+}
+
 func catalogRecord(view *cluster.State, names []string) (*api.CatalogRecord, error) {
 	conf := view.Config
 	resources, err := pickNamed(conf.Catalog.All(), names, func(r *resreq.Resource) string { return r.Name }, "Unknown resource name")

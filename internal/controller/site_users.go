@@ -3,6 +3,7 @@ package controller
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"basalt/api"
 	"basalt/internal/cluster"
@@ -51,6 +52,16 @@ func userTotals(view *cluster.State, name string) (sum cluster.Totals) {
 		}
 	}
 	return sum
+}
+
+// spelledOut replaces a host group's words by its hosts where they hold a pattern, which programs cannot expand.
+func spelledOut(groups []config.Group) []config.Group {
+	for i, group := range groups {
+		if strings.ContainsAny(strings.Join(group.Words, ""), "[*~") {
+			groups[i].Words = group.Members
+		}
+	}
+	return groups
 }
 
 func membersRecords(groups []config.Group, names []string) ([]*api.MembersRecord, error) {
