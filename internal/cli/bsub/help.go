@@ -34,7 +34,7 @@ func ModifySyntax() *option.Syntax {
 		About: `Changes a job, some elements of an array, or a whole array. An option replaces
 what bsub was given. With "n" after its name and no value, as in -Wn, it goes
 back to the default. -J takes a new name, or an array's new limit as "%5".
-A job that has started takes only some changes, such as its limits.`,
+A job that has started takes only some changes, which a refusal lists.`,
 		Examples: []string{`bmod -W 4:00 -M 8GB 12`, `bmod -wn 12`, `bmod -n 2 "12[5-9]"`, `bmod -J "%20" 12`, `bmod -Z "./fit --fast" 12`},
 	})
 }

@@ -63,6 +63,7 @@ func controlOf(change *submit.Change, operands []string) (*api.Control, error) {
 	}
 	set.Command = change.Command
 	unset := specOf(change.Unset)
+	unset.SpooledCommand = set.Command != ""
 	if unset.HostFile != "" {
 		unset.HostTasks = []*api.HostTasks{{Tasks: 1}}
 	}

@@ -25,7 +25,7 @@ func TestChanges(t *testing.T) {
 		"-Jn":   {&api.JobSpec{}, &api.JobSpec{Name: "1"}},
 		"-J n":  {&api.JobSpec{Name: "n"}, &api.JobSpec{}},
 		"-J %5": {&api.JobSpec{ArrayLimit: 5}, &api.JobSpec{}},
-		"-Z ls": {&api.JobSpec{Command: "ls"}, &api.JobSpec{}},
+		"-Z ls": {&api.JobSpec{Command: "ls"}, &api.JobSpec{SpooledCommand: true}},
 	} {
 		got, err := control(strings.Fields(args + " 12[2-3]")...)
 		if err != nil || !got.Set.EqualVT(want.set) || !got.Unset.EqualVT(want.unset) || got.Jobs[0].Indices[0].End != 3 {

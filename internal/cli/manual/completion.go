@@ -48,7 +48,7 @@ const listNames = `_basalt_names() {
 `
 
 const bashEngine = `
-# Arguments: the options, those with values as -name=kind, and the kind of the operands.
+# Arguments: the options, those with values as -name=kind, the kind of the operands, and any subcommands.
 _basalt_complete() {
 	local word=${COMP_WORDS[COMP_CWORD]} kind=$3 i pair
 	for ((i = 1; i < COMP_CWORD; i++)); do
@@ -58,6 +58,7 @@ _basalt_complete() {
 				continue 2
 			fi
 		done
+		[[ -n $4 && ${COMP_WORDS[i]} != -* ]] && set -- "$1" "$2" "$3"
 		# The rest is the job's own command line.
 		[[ $3 == command && ${COMP_WORDS[i]} != -* ]] && kind=file && break
 	done
@@ -69,6 +70,7 @@ _basalt_complete() {
 		compopt -o filenames 2>/dev/null
 		mapfile -t COMPREPLY < <(compgen -A "$kind" -- "$word"; [[ $kind == command ]] && compgen -A file -- "$word")
 		;;
+	text) ((i == COMP_CWORD)) && mapfile -t COMPREPLY < <(compgen -W "$4" -- "$word") ;;
 	user) mapfile -t COMPREPLY < <(compgen -A user -- "$word") ;;
 	queue | host | job) mapfile -t COMPREPLY < <(_basalt_names "$kind" | word=$word awk 'index($0, ENVIRON["word"]) == 1 || ENVIRON["word"] == ""') ;;
 	esac
@@ -86,8 +88,9 @@ func Bash(commands []Command) string {
 				valued = append(valued, fmt.Sprintf("-%s=%s", o.Name, kindOf(o.Placeholder)))
 			}
 		}
-		fmt.Fprintf(&script, "\n_basalt_%s() { _basalt_complete %s %s %s; }\ncomplete -F _basalt_%[1]s %[1]s\n",
-			c.Name, shell.Quote(strings.Join(names, " ")), shell.Quote(strings.Join(valued, " ")), kindOf(c.Syntax.Operands))
+		fmt.Fprintf(&script, "\n_basalt_%s() { _basalt_complete %s %s %s %s; }\ncomplete -F _basalt_%[1]s %[1]s\n",
+			c.Name, shell.Quote(strings.Join(names, " ")), shell.Quote(strings.Join(valued, " ")), kindOf(c.Syntax.Operands),
+			shell.Quote(strings.Join(c.Subcommands(), " ")))
 	}
 	return script.String()
 }
@@ -105,14 +108,21 @@ func Zsh(commands []Command) string {
 		for _, o := range c.Syntax.Describe() {
 			script.WriteString(" \\\n\t\t" + shell.Quote(zshOption(o)))
 		}
-		if kind := kindOf(c.Syntax.Operands); kind == programs {
-			script.WriteString(" \\\n\t\t'(-)1:command:{_command_names -e; _files}' '(-)*:argument:_files'")
-		} else if c.Syntax.Operands != "" {
-			script.WriteString(" \\\n\t\t" + shell.Quote("*"+zshValue(kind)))
-		}
+		fmt.Fprintf(&script, " \\\n\t\t%s", zshOperands(c))
 		fmt.Fprintf(&script, "\n}\ncompdef _basalt_%s %[1]s\n", c.Name)
 	}
 	return script.String()
+}
+
+func zshOperands(c Command) string {
+	kind := kindOf(c.Syntax.Operands)
+	switch subcommands := c.Subcommands(); {
+	case subcommands != nil:
+		return shell.Quote("1:subcommand:("+strings.Join(subcommands, " ")+")") + " '*:argument: '"
+	case kind == programs:
+		return "'(-)1:command:{_command_names -e; _files}' '(-)*:argument:_files'"
+	}
+	return shell.Quote("*" + zshValue(kind))
 }
 
 func zshOption(o option.Description) string {

@@ -3,6 +3,7 @@ package manual
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"basalt/internal/cli/option"
@@ -50,6 +51,27 @@ func (c Command) Refused() []string {
 		refused = append(refused, "-"+name)
 	}
 	return append(refused, strings.Fields(c.Syntax.RefusedSubcommands)...)
+}
+
+// Subcommands lists the names that start the rows of the table in the command's help, if it takes a subcommand.
+func (c Command) Subcommands() []string {
+	var names []string
+	for line := range strings.Lines(c.Syntax.About) {
+		row, indented := strings.CutPrefix(line, "  ")
+		if !indented || !strings.HasPrefix(c.Syntax.Operands, "subcommand") {
+			continue
+		}
+		for word := range strings.FieldsSeq(row) {
+			name, more := strings.CutSuffix(word, ",")
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+			if !more {
+				break
+			}
+		}
+	}
+	return names
 }
 
 // writeProse lets man fill the text, except for indented lines, which are tables.

@@ -99,7 +99,7 @@ func fixedAdvice(use Use) string {
 // clear marks all that a family of options sets, so that "-M 4G" leaves nothing of "-M 2G!", nor -Ne of -N.
 func (c *Change) clear(family string) error {
 	for i := range options {
-		if option := &options[i]; option.family() == family && option.Changeable() && !option.standsAlone {
+		if option := &options[i]; option.family() == family && option.Honoured() && !option.standsAlone {
 			if err := option.set(c.Unset, cmp.Or(option.sample, "1")); err != nil {
 				return err
 			}
