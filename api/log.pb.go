@@ -1073,6 +1073,9 @@ type Receipt struct {
 	Time          int64            `protobuf:"varint,2,opt,name=time,proto3" json:"time,omitempty"`
 	Results       []*ControlResult `protobuf:"bytes,3,rep,name=results,proto3" json:"results,omitempty"`
 	Groups        []*GroupRecord   `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
+	// For one step of a command on all matching jobs, the IDs that are left to look at: from the first, and below the second.
+	NextJob uint64 `protobuf:"varint,5,opt,name=next_job,json=nextJob,proto3" json:"nextJob,omitempty"`
+	EndJob  uint64 `protobuf:"varint,6,opt,name=end_job,json=endJob,proto3" json:"endJob,omitempty"`
 }
 
 func (x *Receipt) Reset() {
@@ -1107,6 +1110,20 @@ func (x *Receipt) GetGroups() []*GroupRecord {
 		return x.Groups
 	}
 	return nil
+}
+
+func (x *Receipt) GetNextJob() uint64 {
+	if x != nil {
+		return x.NextJob
+	}
+	return 0
+}
+
+func (x *Receipt) GetEndJob() uint64 {
+	if x != nil {
+		return x.EndJob
+	}
+	return 0
 }
 
 type ReceiptsExpired struct {
@@ -2294,6 +2311,12 @@ func (this *Receipt) EqualVT(that *Receipt) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Groups, that.Groups, func() *GroupRecord { return &GroupRecord{} }) {
+		return false
+	}
+	if this.NextJob != that.NextJob {
+		return false
+	}
+	if this.EndJob != that.EndJob {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4186,6 +4209,16 @@ func (m *Receipt) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.EndJob != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EndJob))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.NextJob != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.NextJob))
+		i--
+		dAtA[i] = 0x28
+	}
 	if len(m.Groups) > 0 {
 		for iNdEx := len(m.Groups) - 1; iNdEx >= 0; iNdEx-- {
 			size, err := m.Groups[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
@@ -5237,6 +5270,8 @@ func (m *Receipt) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.NextJob)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.EndJob)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7646,6 +7681,24 @@ func (m *Receipt) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field NextJob", wireType)
+			}
+			m.NextJob = 0
+			m.NextJob, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EndJob", wireType)
+			}
+			m.EndJob = 0
+			m.EndJob, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -100,9 +100,19 @@ func (e Element) Suspended(now Time) time.Duration {
 func (s *State) Job(id lsf.JobID) (*Job, bool) { return s.jobs.Get(id) }
 
 // Jobs yields every job, oldest first.
-func (s *State) Jobs() iter.Seq[*Job] {
+func (s *State) Jobs() iter.Seq[*Job] { return s.JobsFrom(0) }
+
+// JobsFrom yields the jobs from an ID on, oldest first.
+func (s *State) JobsFrom(first lsf.JobID) iter.Seq[*Job] {
 	return func(yield func(*Job) bool) {
-		s.jobs.Scan(func(_ lsf.JobID, job *Job) bool { return yield(job) })
+		s.jobs.Ascend(first, func(_ lsf.JobID, job *Job) bool { return yield(job) })
+	}
+}
+
+// JobsBackward yields every job, newest first.
+func (s *State) JobsBackward() iter.Seq[*Job] {
+	return func(yield func(*Job) bool) {
+		s.jobs.Reverse(func(_ lsf.JobID, job *Job) bool { return yield(job) })
 	}
 }
 

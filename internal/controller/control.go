@@ -1,12 +1,11 @@
 package controller
 
 import (
+	"cmp"
+	"encoding/binary"
 	"fmt"
-	"slices"
-	"syscall"
 
 	"basalt/api"
-	"basalt/internal/cluster"
 	"basalt/internal/lsf"
 	"basalt/internal/sched"
 )
@@ -24,187 +23,63 @@ var (
 	finishedStates = []api.JobState{api.JobState_DONE, api.JobState_EXIT}
 )
 
-// control is every command that changes jobs that exist.
+// control is every command that changes jobs that exist. One on all matching jobs goes in steps, a turn each, so that
+// it neither holds up the cluster nor outgrows an entry.
 func (c *call) control(request *api.Control) (*api.Response, error) {
-	if request.Action == api.Control_NO_ACTION || request.Action > api.Control_POST {
-		return nil, lsf.Refuse("Request is not supported by this controller")
-	}
-	receipt := &api.Receipt{RequestKey: c.key()}
 	if err := checkControl(request); err != nil {
 		return nil, err
 	}
-	return c.changeRecalling(func(t *turn, past sched.Past) (*api.Response, error) {
-		if earlier, repeated := t.state.Receipt(receipt.RequestKey); repeated {
-			return &api.Response{Controlled: earlier.Results}, nil
-		}
-		act, events := newAction(c, t, request), len(t.events)
-		err := act.recallParents(past)
-		if err != nil {
+	done, matched := new(api.Receipt), false
+	for step := uint32(0); ; {
+		var receipt *api.Receipt
+		if _, err := c.changeRecalling(func(t *turn, past sched.Past) (_ *api.Response, err error) {
+			receipt, err = c.controlStep(t, request, binary.BigEndian.AppendUint32(c.key(), step), done, past)
+			return nil, err
+		}); err != nil {
 			return nil, err
 		}
-		if len(request.Jobs) > 0 {
-			receipt.Results = act.onNamed()
-		} else if receipt.Results, err = act.onMatching(); err != nil {
-			return nil, err
+		done, matched = receipt, matched || len(receipt.Results) > 0
+		response := &api.Response{Controlled: done.Results}
+		switch {
+		case done.NextJob >= done.EndJob && !matched:
+			return nil, lsf.Refuse(noMatchingJob)
+		case done.NextJob >= done.EndJob:
+			return response, nil
+		case len(done.Results) > 0:
+			if err := c.sendPart(response); err != nil {
+				return nil, err
+			}
 		}
-		if len(t.events) > events {
-			receipt.Time = int64(t.now)
-			t.Record(&api.Event{Kind: &api.Event_Receipt{Receipt: receipt}})
-		}
-		return &api.Response{Controlled: receipt.Results}, nil
-	})
-}
-
-// action is a Control being carried out.
-type action struct {
-	*api.Control
-	call *call
-	turn *turn
-	// states are those of the elements that it acts on.
-	states []api.JobState
-	atOnce bool
-	by     *api.Actor
-	past   sched.Past
-}
-
-func newAction(c *call, t *turn, request *api.Control) *action {
-	a := &action{Control: request, call: c, turn: t, by: c.actor(request.Comment), states: slices.Concat(waitingStates, startedStates)}
-	if a.Action == api.Control_SIGNAL {
-		switch syscall.Signal(a.Signal) {
-		case syscall.SIGKILL:
-			a.Action, a.atOnce = api.Control_KILL, true
-		case syscall.SIGSTOP, syscall.SIGTSTP:
-			a.Action = api.Control_STOP
-		case syscall.SIGCONT:
-			a.Action = api.Control_RESUME
-		case syscall.SIGINT, syscall.SIGTERM:
-			// These end a job that has no process to take them.
-		default:
-			a.states = startedStates
+		// A step that changed nothing left no receipt, and so a retry need not find it again.
+		if done.Time != 0 {
+			step++
 		}
 	}
-	switch a.Action {
-	case api.Control_REQUEUE:
-		if a.states = slices.DeleteFunc(slices.Clone(request.Filter.GetStates()), api.JobState.Waiting); len(a.states) == 0 {
-			a.states = startedStates
-		}
-	case api.Control_TOP, api.Control_BOTTOM, api.Control_RUN:
-		a.states = waitingStates
-	case api.Control_MODIFY:
-		if !mayChangeWhileRunning(request, t.state.Config.Params.ModifyRunningJobs) {
-			a.states = waitingStates
-		}
-	case api.Control_POST:
-		a.states = slices.Concat(a.states, finishedStates)
-	}
-	return a
 }
 
-func (a *action) onNamed() []*api.ControlResult {
-	state := a.turn.state
-	everything := &filter{JobFilter: &api.JobFilter{States: a.Filter.GetStates()}, state: state}
-	var results []*api.ControlResult
-	for _, ref := range a.Jobs {
-		result := &api.ControlResult{Job: ref, Failure: noMatchingJob}
-		if job, spans, found := find(state, ref); found {
-			result = a.onJob(job, ref, a.targets(everything, job, spans))
-		}
-		results = append(results, result)
+func (c *call) controlStep(t *turn, request *api.Control, key []byte, last *api.Receipt, past sched.Past) (*api.Receipt, error) {
+	if earlier, repeated := t.state.Receipt(key); repeated {
+		return earlier, nil
 	}
-	return results
-}
-
-func (a *action) onMatching() ([]*api.ControlResult, error) {
-	f, err := a.call.newFilter(a.turn.state, a.Filter, a.call.Caller.User)
-	if err != nil {
+	receipt, act, events := &api.Receipt{RequestKey: key}, newAction(c, t, request), len(t.events)
+	f, err := c.newFilter(t.state, request.Filter, c.Caller.User)
+	if err := cmp.Or(err, act.recallParents(past)); err != nil {
 		return nil, err
 	}
-	var results []*api.ControlResult
-	for _, job := range slices.Backward(slices.Collect(a.turn.state.Jobs())) {
-		if !f.takesJob(job) || job.Finished() && a.Action != api.Control_REQUEUE {
-			continue
-		}
-		found := a.targets(f, job, job.Array.Select(f.indices))
-		if len(found.spans) == 0 || a.Action == api.Control_RESUME && !found.suspended {
-			continue
-		}
-		ref := &api.JobRef{Id: job.Id, Indices: api.FromIndexList(f.indices)}
-		if results = append(results, a.onJob(job, ref, found)); !a.AllMatching {
-			break
-		}
-	}
-	if len(results) == 0 {
-		return nil, lsf.Refuse(noMatchingJob)
-	}
-	slices.Reverse(results)
-	return results, nil
-}
-
-// targets is what an action finds in one job.
-type targets struct {
-	spans   []cluster.Span // of the elements to act on
-	started []cluster.Position
-	// What is true of any element, acted on or not.
-	waiting, running, suspended, suspendedByAdministrator bool
-}
-
-func (a *action) targets(f *filter, job *cluster.Job, spans []cluster.Span) (found targets) {
-	for span, element := range f.elements(job, spans) {
-		found.waiting, found.running = found.waiting || element.State.Waiting(), found.running || element.State.Started()
-		if element.State == api.JobState_PSUSP || element.State == api.JobState_USUSP {
-			found.suspended = true
-			found.suspendedByAdministrator = found.suspendedByAdministrator || element.ByAdministrator
-		}
-		if !slices.Contains(a.states, element.State) {
-			continue
-		}
-		if element.State.Started() {
-			found.started = append(found.started, span.From)
-		}
-		if last := len(found.spans) - 1; last >= 0 && found.spans[last].To == span.From {
-			found.spans[last].To = span.To
-		} else {
-			found.spans = append(found.spans, span)
-		}
-	}
-	return found
-}
-
-func (a *action) onJob(job *cluster.Job, ref *api.JobRef, found targets) *api.ControlResult {
-	change := jobChange{a, job.ID(), found, job.User != a.call.Caller.User, &api.ControlResult{Job: ref}}
-	err := a.refusal(job, found)
-	if err == nil {
-		err = change.carryOut()
-	}
-	if err != nil {
-		refusal := api.Refused(err).Refusal
-		change.result.Failure, change.result.Details = refusal.Message, refusal.Details
-	}
-	return change.result
-}
-
-func (a *action) refusal(job *cluster.Job, found targets) error {
-	state := a.turn.state
-	undoesSuspension := (a.Action == api.Control_RESUME || a.Action == api.Control_REQUEUE) && !state.Config.Params.UserMayResume
 	switch {
-	case !a.call.mayControl(state, job):
-		return lsf.Refuse(permissionDenied)
-	case undoesSuspension && found.suspendedByAdministrator && !a.call.administers(state, job):
-		return lsf.Refuse(permissionDenied, "An administrator has stopped it.")
-	case a.Action == api.Control_RUN && !a.call.isAdministrator(state):
-		return lsf.Refuse(permissionDenied, "Only an administrator of the cluster may force a job to run.")
-	case len(found.spans) > 0:
-		return nil
-	case len(a.Filter.GetStates()) > 0:
-		return lsf.Refuse(noMatchingJob)
-	case found.running && a.Action == api.Control_MODIFY:
-		return cannotChangeWhileRunning()
-	case found.running:
-		return lsf.Refuse("Job has already started")
-	case found.waiting:
-		return lsf.Refuse(notStarted)
+	case len(request.Jobs) > 0:
+		receipt.Results = act.onNamed()
+	case request.AllMatching:
+		receipt.EndJob = cmp.Or(last.EndJob, uint64(t.state.NextJobID()))
+		receipt.Results, receipt.NextJob = act.onSome(f, last.NextJob, receipt.EndJob)
+	default:
+		receipt.Results = act.onNewest(f)
 	}
-	return lsf.Refuse(alreadyFinished)
+	if len(t.events) > events {
+		receipt.Time = int64(t.now)
+		t.Record(&api.Event{Kind: &api.Event_Receipt{Receipt: receipt}})
+	}
+	return receipt, nil
 }
 
 // Limits on what a job is made to carry. The first is LSF's MAX_JOB_MSG_NUM.
@@ -216,6 +91,8 @@ const (
 
 func checkControl(request *api.Control) error {
 	switch post := request.Post; {
+	case request.Action == api.Control_NO_ACTION || request.Action > api.Control_POST:
+		return lsf.Refuse("Request is not supported by this controller")
 	case max(len(request.Comment), len(post.GetText())) > maxTextBytes:
 		return lsf.Refuse("Message is too long", fmt.Sprintf("The limit is %d bytes.", maxTextBytes))
 	case len(post.GetAttachment()) > maxAttachmentBytes:

@@ -57,6 +57,11 @@ func (f *filter) takesJob(job *cluster.Job) bool {
 		(f.name == "" || f.takesName(job))
 }
 
+// ref names those of a job's elements that the filter's name does.
+func (f *filter) ref(job *cluster.Job) *api.JobRef {
+	return &api.JobRef{Id: job.Id, Indices: api.FromIndexList(f.indices)}
+}
+
 func (f *filter) takesName(job *cluster.Job) bool {
 	if job.Spec.Name != "" {
 		return matches(f.name, job.Spec.Name)
