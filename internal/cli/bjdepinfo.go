@@ -11,6 +11,7 @@ import (
 	"basalt/internal/cli/jobview"
 	"basalt/internal/cli/layout"
 	"basalt/internal/cli/option"
+	"basalt/internal/lsf/depend"
 )
 
 type bjdepinfo struct {
@@ -77,7 +78,7 @@ func (b *bjdepinfo) show(c *console, job *api.JobRef, level uint32) (relatives [
 	query := &api.JobQuery{Jobs: []*api.JobRef{job}, Parents: !b.children, Children: b.children, Reasons: verdict}
 	err = streamJobs(query, func() { first, waits = nil, false }, func(record *api.JobRecord) {
 		first = cmp.Or(first, record)
-		waits = waits || awaitsParents(record, first.Links)
+		waits = waits || verdict && awaitsParents(record, first.Links)
 	})
 	if err == nil && level == 1 && first.GetJob() == nil {
 		err = unknownJob(job)
@@ -104,13 +105,27 @@ func (b *bjdepinfo) show(c *console, job *api.JobRef, level uint32) (relatives [
 	return relatives, nil
 }
 
-// awaitsParents reports whether the dependency as a whole keeps any element waiting. An element that waits for
-// something else may not give that as a reason, and is judged by the conditions.
+// awaitsParents reports whether the dependency as a whole keeps any element from starting. Only one that is PEND gives
+// that as a reason; the others are judged by the links.
 func awaitsParents(record *api.JobRecord, links []*api.Link) bool {
-	unmet := slices.ContainsFunc(links, func(link *api.Link) bool { return !link.Holds })
 	return slices.ContainsFunc(record.Elements, func(element *api.ElementRecord) bool {
-		return element.Run == nil && !element.Eligible && (unmet || slices.ContainsFunc(element.Reasons, isDependencyReason))
+		if element.State == api.JobState_PEND {
+			return slices.ContainsFunc(element.Reasons, isDependencyReason)
+		}
+		return element.Run == nil && !linksSatisfy(record.Job.Spec.GetDependency(), links)
 	})
+}
+
+func linksSatisfy(dependency string, links []*api.Link) bool {
+	expression, err := depend.Parse(dependency)
+	if err != nil {
+		return false
+	}
+	verdicts := make([]depend.Verdict, len(expression.Conditions))
+	for i, condition := range expression.Conditions {
+		verdicts[i].Holds = !slices.ContainsFunc(links, func(l *api.Link) bool { return l.Condition == condition.Text && !l.Holds })
+	}
+	return expression.Evaluate(verdicts).Holds
 }
 
 func isDependencyReason(reason *api.Reason) bool {

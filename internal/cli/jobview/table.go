@@ -134,11 +134,15 @@ func WithUsage(out *bufio.Writer, style *Style) Listing {
 	return t.listing(style, func(r *row) {
 		cells, usage := r.wideCells(), r.usage()
 		project := cmp.Or(strings.Join(strings.Fields(r.job.Project), "_"), layout.Missing)
+		memory, swap := usage.GetMemoryBytes(), usage.GetSwapBytes()
+		if r.element.State.Finished() {
+			memory, swap = usage.GetMaxMemoryBytes(), usage.GetMaxSwapBytes()
+		}
 		hundredths := usage.GetCpuMillis() / 10
 		cells[submitColumn] = fmt.Sprintf("%s %-10s %03d:%02d:%02d.%02d %-6d %-6d %s%s%s",
 			r.exactDate(r.job.SubmitTime)[1:], project,
 			hundredths/360000, hundredths/6000%60, hundredths/100%60, hundredths%100,
-			cmp.Or(usage.GetMemoryBytes(), usage.GetMaxMemoryBytes())/int64(lsf.MB), usage.GetSwapBytes()/int64(lsf.MB),
+			memory/int64(lsf.MB), swap/int64(lsf.MB),
 			cmp.Or(strings.Join(pids(usage), ","), spacedMissing),
 			r.exactDate(r.element.Run.GetStartTime()), r.exactDate(r.element.Outcome.GetFinishTime()))
 		t.write(cells...)
