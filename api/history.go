@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// HiddenScript stands for a spooled script where others than its owner could read it.
+const HiddenScript = "<script>"
+
 // Holds reports whether a time is in the interval. No interval holds every time, even one that is not set.
 func (x *Interval) Holds(time int64) bool {
 	return x == nil || time != 0 && x.FromTime <= time && time <= x.ToTime

@@ -83,7 +83,7 @@ func (b *bacct) readFile(printer *pastview.Printer, add func(*pastview.Row)) (er
 	if cluster, err := client.FromEnvironment(); err == nil {
 		site.conf = cluster.Conf
 	}
-	adopt(printer.Style, site, true)
+	adopt(printer.Style, site, &api.Response{HpcAllocation: true})
 	file := os.Stdin
 	if b.file != "-" {
 		if file, err = os.Open(b.file); err != nil {

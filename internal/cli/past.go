@@ -14,7 +14,6 @@ import (
 	"basalt/internal/client"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/interval"
-	"basalt/internal/lsf/lsfconf"
 )
 
 const pastOperands = `[jobId | "jobId[index_list]"]...`
@@ -75,9 +74,8 @@ func (p *past) form() pastview.Form {
 }
 
 // adopt takes the site's wording, or the controller's where lsf.conf is silent.
-func adopt(style *jobview.Style, site settings, controllerSpeaksOfTasks bool) {
-	tasks, stated := lsfconf.Switch(site.get("LSB_ENABLE_HPC_ALLOCATION"))
-	style.TaskWording, style.ShortHosts = tasks || !stated && controllerSpeaksOfTasks, site.enabled("LSB_SHORT_HOSTLIST")
+func adopt(style *jobview.Style, site settings, response *api.Response) {
+	style.TaskWording, style.ShortHosts = site.speaksOfTasks(response), site.enabled("LSB_SHORT_HOSTLIST")
 }
 
 // stream hands over each row of the cluster's answer once, even if the answer starts over.
@@ -91,7 +89,7 @@ func (p *past) stream(c *console, style *jobview.Style, take func(*pastview.Row)
 	}
 	var place bookmark
 	return cluster.Stream(&api.Request{Verb: &api.Request_History{History: &p.query}}, place.restart, func(part *api.Response) error {
-		adopt(style, settings{cluster.Conf}, part.HpcAllocation)
+		adopt(style, settings{cluster.Conf}, part)
 		for i, record := range part.Jobs {
 			row := pastview.Row{JobRecord: record}
 			if lives := part.History.GetLives(); i < len(lives) {

@@ -80,8 +80,12 @@ func (c *call) history(query *api.HistoryQuery) (*api.Response, error) {
 func (r *retrospect) addNamed() error {
 	for _, ref := range r.Jobs {
 		indices, err := api.ToIndexList(ref.Indices)
-		if err == nil {
-			err = r.addJob(lsf.JobID(ref.Id), indices)
+		if err != nil {
+			return err
+		}
+		job, err := r.reader.Job(lsf.JobID(ref.Id))
+		if job != nil {
+			err = r.addJob(job, indices)
 		}
 		if err != nil {
 			return err
@@ -97,8 +101,11 @@ func (r *retrospect) addMatching() (err error) {
 			return err
 		}
 	}
-	for id := range candidates {
-		if err := r.addJob(id, r.indices); err != nil {
+	for job, err := range r.reader.Jobs(candidates) {
+		if err == nil {
+			err = r.addJob(job, r.indices)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -113,10 +120,9 @@ func (r *retrospect) unfinishedJobs(yield func(lsf.JobID) bool) {
 	}
 }
 
-func (r *retrospect) addJob(id lsf.JobID, indices lsf.IndexList) error {
-	job, err := r.reader.Job(id)
-	if job == nil || err != nil || !r.takesOwner(job.Job) {
-		return err
+func (r *retrospect) addJob(job *history.Job, indices lsf.IndexList) error {
+	if !r.takesOwner(job.Job) {
+		return nil
 	}
 	for life, err := range job.Lives(indices) {
 		if err != nil {
@@ -150,7 +156,7 @@ func (r *retrospect) addLife(job *history.Job, life history.Life) {
 	}
 	record := job.Record(terms, life.Span, element)
 	if terms.Spec.GetCommand() == "" && !r.call.mayControl(r.state, &cluster.Job{Job: terms}) {
-		record.Command = hiddenScript
+		record.Command = api.HiddenScript
 	}
 	if !r.TakesTimes(terms, element) || !r.takes(record, element) {
 		return

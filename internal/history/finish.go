@@ -14,15 +14,12 @@ import (
 	"basalt/internal/lsf/acct"
 )
 
-// HiddenScript stands for a spooled script where others than its owner could read it.
-const HiddenScript = "<script>"
-
 // finishRecord is an element's line of lsb.acct, but for its index.
 func finishRecord(job *api.Job, element *api.ElementRecord, userID int64) *acct.Record {
 	spec := cmp.Or(job.Spec, new(api.JobSpec))
 	r := &acct.Record{
 		Job: lsf.JobID(job.Id), User: job.User, UserID: userID, Options: options(job, spec),
-		Name: spec.Name, Command: cmp.Or(spec.Command, HiddenScript),
+		Name: spec.Name, Command: cmp.Or(spec.Command, api.HiddenScript),
 		SubmitTime: seconds(job.SubmitTime), BeginTime: seconds(spec.BeginTime), TermTime: seconds(spec.TermTime),
 		Queue: job.Queue, Project: job.Project, LicenseProject: spec.LicenseProject, Application: job.Application,
 		JobGroup: job.JobGroup, Description: spec.Description,

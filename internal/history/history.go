@@ -41,6 +41,7 @@ type History struct {
 	progress  sync.Cond // signalled after each attempt to write
 	waiting   []*entry
 	written   int // entries that have left waiting
+	published int // entries that the view holds
 	attempts  int
 	failure   error // of the last attempt
 	view      *cluster.State
@@ -97,7 +98,7 @@ func (h *History) add(e *entry) {
 func (h *History) Published(view *cluster.State) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.view, h.viewIndex = view, h.lastIndex
+	h.view, h.viewIndex, h.published = view, h.lastIndex, h.written+len(h.waiting)
 	signal(h.arrived)
 }
 
@@ -111,11 +112,11 @@ func (h *History) Recorded() cluster.Time {
 	return now()
 }
 
-// Flush waits until the entries that have arrived are durable.
+// Flush waits until the entries of every view published so far are durable.
 func (h *History) Flush() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for goal, attempts := h.written+len(h.waiting), h.attempts; h.written < goal || h.reader.statements == nil; {
+	for goal, attempts := h.published, h.attempts; h.written < goal || h.reader.statements == nil; {
 		if h.failure != nil && (h.attempts > attempts || errors.Is(h.failure, errClosed)) {
 			return fmt.Errorf("history cannot be written: %w", h.failure)
 		}
@@ -125,7 +126,7 @@ func (h *History) Flush() error {
 	return nil
 }
 
-// Reader waits until history has caught up with every view published so far, and reads it.
+// Reader waits as Flush does, and reads history as it is then.
 func (h *History) Reader() (Reader, error) {
 	err := h.Flush()
 	h.mu.Lock()
@@ -205,7 +206,7 @@ func (h *History) nextBatch() batch {
 	defer h.mu.Unlock()
 	b := batch{view: h.view, viewIndex: h.viewIndex}
 	n, transitions := 0, 0
-	for ; n < len(h.waiting) && h.waiting[n].index <= h.viewIndex; n++ {
+	for ; n < h.published-h.written; n++ {
 		// A snapshot is compared with what is committed, so it starts a batch.
 		if b.full = transitions >= maxBatch || n > 0 && h.waiting[n].snapshot != nil; b.full {
 			break

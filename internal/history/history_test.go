@@ -124,7 +124,7 @@ func (w *world) accounted(name string) (jobs []string) {
 	text, _ := os.ReadFile(filepath.Join(w.dir, name))
 	for record, err := range acct.Read(name, strings.NewReader(string(text))) {
 		w.must(err)
-		jobs = append(jobs, fmt.Sprintf("%d[%d]%s", record.Job, record.Index, strings.TrimPrefix(record.Command, HiddenScript)))
+		jobs = append(jobs, fmt.Sprintf("%d[%d]%s", record.Job, record.Index, strings.TrimPrefix(record.Command, api.HiddenScript)))
 	}
 	return jobs
 }
@@ -156,6 +156,31 @@ func TestAJobOfManyPages(t *testing.T) {
 		want = append(want, fmt.Sprintf("{%d %d} PEND PSUSP PEND", p, p+1))
 	}
 	w.want(1, nil, strings.Join(want, " "))
+}
+
+func TestAListingGoesOnPastALargeJob(t *testing.T) {
+	w := newWorld(t)
+	for id := uint64(1); id <= 3*neighbours; id++ {
+		w.do(submitted(id, pageRows))
+	}
+	for p := range uint32(pageRows) {
+		w.do(moved(5, p, p+1, api.JobState_PSUSP))
+	}
+	reader, err := w.Reader()
+	w.must(err)
+	ids, err := reader.Search(new(api.HistoryQuery), "ann")
+	w.must(err)
+	changes := 0
+	for job, err := range reader.Jobs(ids) {
+		w.must(err)
+		for life, err := range job.Lives(nil) {
+			w.must(err)
+			changes += len(life.Changes)
+		}
+	}
+	if want := 3*neighbours - 1 + 2*pageRows; changes != want {
+		t.Errorf("got %d changes, want %d", changes, want)
+	}
 }
 
 func TestReplayAfterACrashLeavesNoGapOrDuplicate(t *testing.T) {

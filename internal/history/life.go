@@ -59,6 +59,9 @@ func (j *Job) Lives(wanted lsf.IndexList) iter.Seq2[Life, error] {
 	return func(yield func(Life, error) bool) {
 		for _, span := range j.Array.Select(wanted) {
 			s := sweep{job: j, rest: span, after: changeRow{Span: span}}
+			if j.changes != nil && len(wanted) == 0 {
+				s.ahead, s.exhausted = j.changes, true
+			}
 			for s.rest.Len() > 0 {
 				life, err := s.next()
 				// A job that is being dropped, or is newer than the reader, has no submission.
@@ -74,6 +77,7 @@ func (j *Job) Lives(wanted lsf.IndexList) iter.Seq2[Life, error] {
 }
 
 type changeRow struct {
+	job lsf.JobID
 	cluster.Span
 	serial serial
 	change *api.Change
@@ -91,7 +95,7 @@ type sweep struct {
 func (s *sweep) next() (life Life, err error) {
 	r, at := s.job.reader, s.rest.From
 	if !s.begun && at > 0 {
-		if s.covering, err = s.job.rows(r.statements.wideChanges.Query(int64(s.job.Id), int64(at), int64(r.lastChange))); err != nil {
+		if s.covering, err = decodeChanges(r.statements.wideChanges.Query(int64(s.job.Id), int64(at), int64(r.lastChange))); err != nil {
 			return life, err
 		}
 	}
@@ -107,6 +111,9 @@ func (s *sweep) next() (life Life, err error) {
 	}
 	for _, row := range s.covering {
 		life.Span.To, life.Changes = min(life.Span.To, row.To), append(life.Changes, row.change)
+		if kind := row.change.Kind; err == nil && (kind == api.Change_SUBMITTED || kind == api.Change_MODIFIED) {
+			row.change.Terms, err = s.job.terms(row.change.Revision)
+		}
 	}
 	s.rest.From = life.Span.To
 	return life, err
@@ -117,7 +124,7 @@ func (s *sweep) readAhead() (err error) {
 		return nil
 	}
 	r := s.job.reader
-	s.ahead, err = s.job.rows(r.statements.changes.Query(
+	s.ahead, err = decodeChanges(r.statements.changes.Query(
 		int64(s.job.Id), int64(s.after.From), int64(s.after.serial), int64(s.rest.To), int64(r.lastChange)))
 	if s.exhausted = len(s.ahead) < pageRows; !s.exhausted {
 		s.after = s.ahead[pageRows-1]
@@ -125,22 +132,16 @@ func (s *sweep) readAhead() (err error) {
 	return err
 }
 
-// rows decodes changes, and gives them their terms.
-func (j *Job) rows(result *sql.Rows, err error) (rows []changeRow, _ error) {
+func decodeChanges(result *sql.Rows, err error) (rows []changeRow, _ error) {
+	var job, first, past, number int64
+	var data sql.RawBytes
 	err = eachRow(result, err, func(result *sql.Rows) error {
-		var first, past, number int64
-		var data sql.RawBytes
-		if err := result.Scan(&first, &past, &number, &data); err != nil {
+		if err := result.Scan(&job, &first, &past, &number, &data); err != nil {
 			return err
 		}
-		change := new(api.Change)
-		rows = append(rows, changeRow{cluster.Span{From: cluster.Position(first), To: cluster.Position(past)}, serial(number), change})
+		span, change := cluster.Span{From: cluster.Position(first), To: cluster.Position(past)}, new(api.Change)
+		rows = append(rows, changeRow{lsf.JobID(job), span, serial(number), change})
 		return change.UnmarshalVT(data)
 	})
-	for _, row := range rows {
-		if kind := row.change.Kind; err == nil && (kind == api.Change_SUBMITTED || kind == api.Change_MODIFIED) {
-			row.change.Terms, err = j.terms(row.change.Revision)
-		}
-	}
 	return rows, err
 }

@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"database/sql"
-	"errors"
 	"iter"
 	"maps"
 	"math/bits"
@@ -23,19 +22,21 @@ type Reader struct {
 }
 
 type readStatements struct {
-	db                                  *sql.DB
-	job, revision, changes, wideChanges *sql.Stmt
+	db                                                  *sql.DB
+	jobs, revision, changes, wideChanges, changesOfJobs *sql.Stmt
 }
 
 func prepareReads(db *sql.DB) (*readStatements, error) {
 	p := preparer{prepare: db.Prepare}
 	s := &readStatements{
 		db:       db,
-		job:      p.statement("SELECT terms, script FROM jobs WHERE id = ?"),
+		jobs:     p.statement("SELECT terms, script FROM jobs WHERE id BETWEEN ? AND ?"),
 		revision: p.statement("SELECT terms FROM revisions WHERE job = ? AND revision = ?"),
-		changes: p.statement(`SELECT first, past, serial, change FROM changes
+		changes: p.statement(`SELECT job, first, past, serial, change FROM changes
 			WHERE job = ? AND (first, serial) > (?, ?) AND first < ? AND serial <= ? ORDER BY first, serial LIMIT ` + strconv.Itoa(pageRows)),
-		wideChanges: p.statement(`SELECT first, past, serial, change FROM changes INDEXED BY wide_changes
+		changesOfJobs: p.statement(`SELECT job, first, past, serial, change FROM changes
+			WHERE job BETWEEN ? AND ? AND serial <= ? ORDER BY job, first, serial LIMIT ` + strconv.Itoa(pageRows)),
+		wideChanges: p.statement(`SELECT job, first, past, serial, change FROM changes INDEXED BY wide_changes
 			WHERE job = ?1 AND past > first + 1 AND past > ?2 AND first < ?2 AND serial <= ?3`),
 	}
 	return s, p.err
@@ -90,24 +91,85 @@ type Job struct {
 	Script string
 
 	reader    Reader
+	changes   []changeRow // all of them, if they were read with those of its neighbours
 	revisions map[uint32]*api.Job
 }
 
 // Job returns nil for a job that history lacks.
 func (r Reader) Job(id lsf.JobID) (*Job, error) {
-	var terms, script []byte
-	if err := r.statements.job.QueryRow(int64(id)).Scan(&terms, &script); errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
+	jobs, err := r.between(id, id)
+	if err != nil || len(jobs) == 0 {
 		return nil, err
 	}
-	job := &Job{Job: new(api.Job), Script: string(script), reader: r}
-	if err := job.UnmarshalVT(terms); err != nil {
+	return jobs[0], nil
+}
+
+// neighbours is how far apart the IDs of jobs that are read together may be.
+const neighbours = 64
+
+// Jobs yields those of some jobs, in ascending order, that history has. Neighbours share their queries.
+func (r Reader) Jobs(ids iter.Seq[lsf.JobID]) iter.Seq2[*Job, error] {
+	return func(yield func(*Job, error) bool) {
+		var group []lsf.JobID
+		flush := func() bool {
+			jobs, err := r.withChanges(group[0], group[len(group)-1])
+			if err != nil {
+				yield(nil, err)
+				return false
+			}
+			return !slices.ContainsFunc(jobs, func(job *Job) bool { return slices.Contains(group, lsf.JobID(job.Id)) && !yield(job, nil) })
+		}
+		for id := range ids {
+			if len(group) > 0 && id >= group[0]+neighbours {
+				if !flush() {
+					return
+				}
+				group = group[:0]
+			}
+			group = append(group, id)
+		}
+		if len(group) > 0 {
+			flush()
+		}
+	}
+}
+
+func (r Reader) between(first, last lsf.JobID) (jobs []*Job, _ error) {
+	rows, err := r.statements.jobs.Query(int64(first), int64(last))
+	err = eachRow(rows, err, func(rows *sql.Rows) error {
+		var terms, script sql.RawBytes
+		if err := rows.Scan(&terms, &script); err != nil {
+			return err
+		}
+		job := &Job{Job: new(api.Job), Script: string(script), reader: r}
+		if err := job.UnmarshalVT(terms); err != nil {
+			return err
+		}
+		indices, err := api.ToIndexList(job.Spec.GetArray())
+		job.Array, jobs = cluster.NewArray(indices), append(jobs, job)
+		return err
+	})
+	return jobs, err
+}
+
+// withChanges is between, with the changes of as many of the jobs as one page holds whole.
+func (r Reader) withChanges(first, last lsf.JobID) ([]*Job, error) {
+	jobs, err := r.between(first, last)
+	if err != nil {
 		return nil, err
 	}
-	indices, err := api.ToIndexList(job.Spec.GetArray())
-	job.Array = cluster.NewArray(indices)
-	return job, err
+	rows, err := decodeChanges(r.statements.changesOfJobs.Query(int64(first), int64(last), int64(r.lastChange)))
+	complete := len(rows) < pageRows
+	for _, job := range jobs {
+		n := slices.IndexFunc(rows, func(row changeRow) bool { return row.job > lsf.JobID(job.Id) })
+		if n < 0 && !complete {
+			break
+		} else if n < 0 {
+			n = len(rows)
+		}
+		job.changes, rows = rows[:n], rows[n:]
+	}
+	return jobs, err
 }
 
 func (j *Job) terms(revision uint32) (*api.Job, error) {

@@ -96,20 +96,24 @@ func (w *writer) write(b batch) error {
 
 func (w *writer) writeEntries(b batch) error {
 	file := w.openAccounting(b.view.Config)
-	if file != nil {
-		defer file.Close()
-	}
-	return w.transact(func() {
+	work := func() {
 		w.lines = w.lines[:0]
 		for _, e := range b.entries {
 			if e.index > w.applied {
 				w.addEntry(e)
 			}
 		}
-		if file != nil {
+		if !w.stalled {
 			w.appendLines(file)
 		}
-	})
+	}
+	if file != nil {
+		defer file.Close()
+		if err := w.transact(work); !w.stalled {
+			return err
+		}
+	}
+	return w.transact(work) // which owes every line
 }
 
 // transact commits the work and the progress, or leaves both as they were.
