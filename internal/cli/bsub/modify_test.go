@@ -1,6 +1,7 @@
 package bsub
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,7 @@ func TestChanges(t *testing.T) {
 
 func TestEveryChangeableOptionCanBeReset(t *testing.T) {
 	for _, option := range submit.Options() {
-		if !option.Changeable() || option.Name == "r" || strings.Contains(" h help V ", " "+option.Name+" ") {
+		if !option.Changeable() || slices.Contains([]string{"r", "h", "help", "V"}, option.Name) {
 			continue
 		}
 		if got, err := control("-"+option.Name+"n", "12"); err != nil || got.Set.SizeVT() > 0 || got.Unset.SizeVT() == 0 {
