@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func (b *bjdepinfo) run(c *console, operands []string) error {
 	if err != nil {
 		return err
 	}
-	depth, err := parseBounded(cmp.Or(b.depth, "1"), "level", 1, math.MaxInt32)
+	depth, err := parseBounded(cmp.Or(b.depth, "1"), "level", 1)
 	if err != nil {
 		return err
 	}

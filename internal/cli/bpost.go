@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"os"
 
 	"basalt/api"
@@ -48,7 +47,7 @@ func (b *bpost) run(c *console, operands []string) (err error) {
 }
 
 func parseMessageIndex(text string) (uint32, error) {
-	return parseBounded(cmp.Or(text, "0"), "message index", 0, math.MaxInt32)
+	return parseBounded(cmp.Or(text, "0"), "message index", 0)
 }
 
 func readAttachment(path string) ([]byte, error) {

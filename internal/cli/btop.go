@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"math"
-
 	"basalt/api"
 	"basalt/internal/cli/option"
 )
@@ -27,7 +25,7 @@ func (m *mover) syntax() *option.Syntax {
 func (m *mover) run(c *console, operands []string) (err error) {
 	control := &api.Control{Action: m.action, Position: 1}
 	if len(operands) == 2 {
-		if control.Position, err = parseBounded(operands[1], "position", 1, math.MaxInt32); err != nil {
+		if control.Position, err = parseBounded(operands[1], "position", 1); err != nil {
 			return err
 		}
 		operands = operands[:1]

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"math"
-
 	"basalt/api"
 	"basalt/internal/cli/option"
 	"basalt/internal/client"
@@ -38,7 +36,7 @@ func (c *console) setGroup(syntax *option.Syntax, action api.GroupRequest_Action
 	}
 	request := &api.GroupRequest{Action: action, Path: operands[0]}
 	if limit != "" {
-		n, err := parseBounded(limit, "job limit", 0, math.MaxInt32)
+		n, err := parseBounded(limit, "job limit", 0)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"basalt/api"
@@ -65,7 +66,8 @@ func parseOneJob(syntax *option.Syntax, operands []string) ([]*api.JobRef, error
 }
 
 // parseBounded reads a whole number. What names it in the refusal.
-func parseBounded(text, what string, least, most uint32) (uint32, error) {
+func parseBounded(text, what string, least uint32) (uint32, error) {
+	const most = math.MaxInt32
 	n, err := strconv.ParseUint(text, 10, 32)
 	if err != nil || uint32(n) < least || uint32(n) > most {
 		return 0, lsf.Refuse(text+": Illegal "+what, fmt.Sprintf("It is a whole number from %d to %d.", least, most))

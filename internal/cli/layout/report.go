@@ -86,9 +86,6 @@ func (l Limits) Time(name string, seconds int64, hostSpec string) Limits {
 	return append(l, Limit{fmt.Sprintf(" %-24s", name), value})
 }
 
-// Memory adds a memory limit.
-func (l Limits) Memory(limit lsf.Bytes) Limits { return l.Resources(nil, limit) }
-
 // Resources adds the limits on memory and on processes, which LSF puts side by side.
 func (l Limits) Resources(limits *api.Limits, memory lsf.Bytes) Limits {
 	var all Limit
