@@ -60,8 +60,6 @@ type keeper struct {
 	agents      map[hostName]*connection
 	// windingUp counts the runs that have been reported, and have post-exec commands to run or a directory to remove.
 	windingUp int
-	// unanswered holds the runs whose report of POST_RUNNING the controller has not yet answered with a forget.
-	unanswered map[runKey]struct{}
 	// expecting is true until the first agent connects or is given up on.
 	expecting bool
 	closing   bool
@@ -135,7 +133,6 @@ func open(dir string) (*keeper, error) {
 		live:        map[runKey]*run{},
 		connections: map[*connection]struct{}{},
 		agents:      map[hostName]*connection{},
-		unanswered:  map[runKey]struct{}{},
 		expecting:   true,
 	}
 	var err error

@@ -59,21 +59,12 @@ func (k *keeper) admitRuns(host hostName, launches []*api.Launch) []*run {
 	return admitted
 }
 
+// forget keeps the record of a run with post-exec commands until their end has been reported too.
 func (k *keeper) forget(key runKey) {
 	if r := k.live[key]; r != nil {
 		r.unwanted = true
 		r.inbox.put(unwantedKill)
-		return
-	}
-	ended := k.ledger.find(key).GetEnded()
-	_, answersFirstReport := k.unanswered[key]
-	delete(k.unanswered, key)
-	switch {
-	case postExecRuns(ended):
-	case answersFirstReport:
-		// The second report has crossed this answer. Its repeat is sure to get an answer of its own.
-		k.report(key, ended)
-	default:
+	} else if !postExecRuns(k.ledger.find(key).GetEnded()) {
 		k.ledger.forget(key)
 	}
 }
@@ -115,22 +106,14 @@ func (k *keeper) finish(r *run, ended *api.RunEnded) {
 func (k *keeper) record(r *run, ended *api.RunEnded) {
 	if r.unwanted {
 		k.ledger.forget(r.key)
-		_ = k.flush()
 	} else {
 		k.ledger.end(r.key, ended)
-		_ = k.flush()
-		k.report(r.key, ended)
-		if postExecRuns(ended) {
-			k.unanswered[r.key] = struct{}{}
-		}
 	}
-	k.noteQuiet()
-}
-
-func (k *keeper) report(key runKey, ended *api.RunEnded) {
-	if c := k.agents[key.host]; c != nil {
+	_ = k.flush()
+	if c := k.agents[r.key.host]; c != nil && !r.unwanted {
 		c.reportEnd(ended)
 	}
+	k.noteQuiet()
 }
 
 func (k *keeper) noteQuiet() {

@@ -20,7 +20,8 @@ func postExecRuns(ended *api.RunEnded) bool {
 // windUp reports the run, and then does what the job's slots are not held for.
 func (r *run) windUp(ended *api.RunEnded) {
 	defer r.keeper.holdOpen()()
-	if len(r.terms.Procedure.GetPostExec()) > 0 && ended.Outcome.Reason != api.TermReason_TERM_PRE_EXEC_FAIL {
+	preExecFailed := ended.Cause == api.RunEnded_PRE_EXEC_FAILED || ended.Outcome.Reason == api.TermReason_TERM_PRE_EXEC_FAIL
+	if len(r.terms.Procedure.GetPostExec()) > 0 && !preExecFailed {
 		ended.Outcome.PostExec = api.PostExec_POST_RUNNING
 	}
 	r.keeper.finish(r, ended)

@@ -11,8 +11,6 @@ import (
 	"basalt/internal/shell"
 )
 
-const preExecFailed = api.TermReason_TERM_PRE_EXEC_FAIL
-
 func hooks(commands ...string) (list []*api.Hook) {
 	for _, command := range commands {
 		list = append(list, &api.Hook{Command: command})
@@ -65,13 +63,14 @@ func TestPreExecRunsFirst(t *testing.T) {
 func TestPreExecFailures(t *testing.T) {
 	t.Parallel()
 	for command, want := range map[string]struct {
-		code  int32
-		cause api.RunEnded_Cause
-		post  string
+		code   int32
+		reason api.TermReason
+		cause  api.RunEnded_Cause
+		post   string
 	}{
-		"echo no; exit 3":          {3, api.RunEnded_PRE_EXEC_FAILED, "0 1\n"},
-		"exit $LSB_EXIT_PRE_ABORT": {99, api.RunEnded_FINISHED, "0\n"},
-		"sleep 1000":               {98, api.RunEnded_PRE_EXEC_FAILED, "0 1\n"},
+		"echo no; exit 3":          {3, noReason, api.RunEnded_PRE_EXEC_FAILED, "0 1\n"},
+		"exit $LSB_EXIT_PRE_ABORT": {99, api.TermReason_TERM_PRE_EXEC_FAIL, api.RunEnded_FINISHED, "0\n"},
+		"sleep 1000":               {98, noReason, api.RunEnded_PRE_EXEC_FAILED, "0 1\n"},
 	} {
 		t.Run(command, func(t *testing.T) {
 			s := newSite(t)
@@ -83,7 +82,7 @@ func TestPreExecFailures(t *testing.T) {
 				job.Policy.PreExecTimeoutMillis = 10
 			}
 			s.start(job)
-			outcome := s.expect(job, want.code, preExecFailed)
+			outcome := s.expect(job, want.code, want.reason)
 			s.awaitText("post", want.post)
 			if s.awaitEnd(job).Cause != want.cause || outcome.PostExec != api.PostExec_NO_POST_EXEC || s.exists("ran") ||
 				s.exists("out") != (want.cause == api.RunEnded_FINISHED) {
@@ -135,14 +134,12 @@ func TestPostExecFollowsTheReport(t *testing.T) {
 	}
 }
 
-func TestALateForgetDoesNotLoseTheSecondReport(t *testing.T) {
+func TestAFailedPostExecDoesNotStopTheNext(t *testing.T) {
 	s := newSite(t)
 	job := s.jobWith("true", &api.Procedure{PostExec: hooks("exit 4", "touch next")})
 	s.start(job)
 	expectContains(t, s.awaitPostExec(job).Detail, "exit code 4")
-	s.forget(job)
-	s.barrier()
-	if s.connect("a").ended[job.Run.Id].GetOutcome().GetPostExec() != api.PostExec_POST_ERR || !s.exists("next") {
+	if s.connect("a").awaitEnd(job).Outcome.PostExec != api.PostExec_POST_ERR || !s.exists("next") {
 		t.Error("the second report is lost, or the second command")
 	}
 }

@@ -148,8 +148,9 @@ func (r *run) unstarted(why error) *api.RunEnded {
 	case preExecFailed && failure.code == preExecAbortCode:
 		outcome.Reason, outcome.ExitCode = api.TermReason_TERM_PRE_EXEC_FAIL, &failure.code
 	case preExecFailed:
+		// Whether this is the job's end is the controller's to say.
 		ended.Cause = api.RunEnded_PRE_EXEC_FAILED
-		outcome.Reason, outcome.ExitCode = api.TermReason_TERM_PRE_EXEC_FAIL, &failure.code
+		outcome.Reason, outcome.ExitCode = api.TermReason_TERM_UNKNOWN, &failure.code
 	case errors.Is(why, errKilledBeforeStart):
 		outcome.Reason = r.reason
 	case errors.Is(why, errCwdMissing):

@@ -45,6 +45,19 @@ func TestAJobRunsAsItsUser(t *testing.T) {
 	}
 }
 
+func TestAllAroundAJobRunsAsItsUser(t *testing.T) {
+	s, newJob := newForeignSite(t)
+	record := "id -u >>" + s.path("log")
+	job := newJob(`stat -c %u:%a "$TMPDIR" >>log; echo private`)
+	job.Procedure = &api.Procedure{PreExec: []*api.Hook{{Command: record, OfSite: true}}, PostExec: hooks(record)}
+	job.Policy.TmpdirVariable, job.Policy.Tmpdir = "TMPDIR", s.work
+	job.Policy.MailProgram = s.program("mailer", "{ id -u; grep -x private; } >"+s.path("mail"))
+	job.Job.Spec.Stdout, job.Job.Spec.MailAtEnd = nil, true
+	s.succeed(job)
+	s.awaitText("log", "65534\n65534:700\n65534\n")
+	s.awaitText("mail", "65534\nprivate\n")
+}
+
 func TestTheKeeperLendsNoPermissions(t *testing.T) {
 	s, job := newForeignSite(t)
 	s.write("roots", "kept")
