@@ -81,7 +81,7 @@ func (c *call) answer() (*api.Response, error) {
 	case *api.Request_Cluster:
 		return c.describeCluster(view), nil
 	}
-	return nil, lsf.Refuse("Request is not supported by this controller", "The command is newer than the controller.")
+	return nil, errNewerCommand()
 }
 
 // change runs a decision in a turn, and returns its result once the turn is durable.

@@ -92,7 +92,7 @@ const (
 func checkControl(request *api.Control) error {
 	switch post := request.Post; {
 	case request.Action == api.Control_NO_ACTION || request.Action > api.Control_POST:
-		return lsf.Refuse("Request is not supported by this controller")
+		return errNewerCommand()
 	case max(len(request.Comment), len(post.GetText())) > maxTextBytes:
 		return lsf.Refuse("Message is too long", fmt.Sprintf("The limit is %d bytes.", maxTextBytes))
 	case len(post.GetAttachment()) > maxAttachmentBytes:

@@ -36,6 +36,10 @@ func (c *call) newFilter(state *cluster.State, given *api.JobFilter, defaultUser
 	if _, found := state.Config.Queue(f.Queue); f.Queue != "" && !found && state.Totals(cluster.Account{Kind: cluster.ByQueue, Name: f.Queue}) == (cluster.Totals{}) {
 		return nil, sched.NoSuchQueue(f.Queue)
 	}
+	if _, found := state.Config.Application(f.Application); f.Application != "" && !found &&
+		state.Totals(cluster.Account{Kind: cluster.ByApplication, Name: f.Application}) == (cluster.Totals{}) {
+		return nil, sched.NoSuchProfile(f.Application)
+	}
 	if f.Host != "" && f.Host != state.Config.Cluster {
 		hosts, err := state.Config.ChooseHosts(strings.Fields(f.Host))
 		if err != nil {
@@ -55,6 +59,17 @@ func (f *filter) takesJob(job *cluster.Job) bool {
 	return (f.user == "" || f.user == job.User) &&
 		(f.group == nil || f.group.Includes(config.Person{Name: job.User, Groups: job.UnixGroups})) &&
 		(f.name == "" || f.takesName(job))
+}
+
+// jobs yields those that the filter takes and that have an element in any of the states.
+func (f *filter) jobs(states []api.JobState) iter.Seq[*cluster.Job] {
+	return func(yield func(*cluster.Job) bool) {
+		for job := range f.state.Jobs() {
+			if job.Counts.Any(states) && f.takesJob(job) && !yield(job) {
+				return
+			}
+		}
+	}
 }
 
 // ref names those of a job's elements that the filter's name does.

@@ -82,12 +82,13 @@ func (l *listing) addMatching(view *cluster.State) {
 		if !slices.ContainsFunc(states, l.filter.takesState) {
 			continue
 		}
-		for job := range view.Jobs() {
-			if l.broken != nil {
+		jobs := l.filter.jobs(states)
+		if states[0].Waiting() {
+			jobs = sched.InDispatchOrder(view, jobs)
+		}
+		for job := range jobs {
+			if l.addElements(job, job.Array.Select(l.filter.indices), states); l.broken != nil {
 				return
-			}
-			if job.Counts.Any(states) && l.filter.takesJob(job) {
-				l.addElements(job, job.Array.Select(l.filter.indices), states)
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func (c *class) before(other *class) bool {
 	if c.queue.Priority != other.queue.Priority {
 		return c.queue.Priority > other.queue.Priority
 	}
-	return c.next.compare(other.next) < 0
+	return c.next.compare(other.next.standing) < 0
 }
 
 // hostSet is the hosts that have no static obstacle for some demands.

@@ -102,12 +102,17 @@ func ProfileOf(c *config.Config, job *api.Job) (*config.Application, error) {
 	}
 	switch profile, found := c.Application(job.Application); {
 	case !found:
-		return &noProfile, lsf.Refuse(job.Application+": No such application profile", `"bapp" lists them.`)
+		return &noProfile, NoSuchProfile(job.Application)
 	case profile.ClosedBecause != "":
 		return profile, lsf.Refuse("Application profile "+profile.Name+" cannot be used", profile.ClosedBecause)
 	default:
 		return profile, nil
 	}
+}
+
+// NoSuchProfile is the refusal of an application profile's name.
+func NoSuchProfile(name string) error {
+	return lsf.Refuse(name+": No such application profile", `"bapp" lists them.`)
 }
 
 // NoSuchQueue is the refusal of a queue's name.

@@ -34,7 +34,7 @@ func (l *line) split(at *lane) (before, rest *line) {
 	switch {
 	case l == nil:
 		return nil, nil
-	case l.job.compare(at) < 0:
+	case l.job.compare(at.standing) < 0:
 		l.right, rest = l.right.split(at)
 		return l.updated(), rest
 	}
@@ -66,7 +66,7 @@ func (l *line) without(job *lane) *line {
 	switch {
 	case l.job == job:
 		return l.left.join(l.right)
-	case job.compare(l.job) < 0:
+	case job.compare(l.job.standing) < 0:
 		l.left = l.left.without(job)
 	default:
 		l.right = l.right.without(job)

@@ -12,8 +12,7 @@ import (
 
 // lane is those of a job's waiting elements that have the same terms and the same place in line. Most jobs have one.
 type lane struct {
-	terms *api.Job
-	place cluster.Place
+	standing
 	// serial files its ready elements.
 	serial     lsf.JobID
 	dependency *dependency // nil without one
@@ -24,12 +23,6 @@ type lane struct {
 	class       *class
 	need        memoryNeed
 	requirement string
-}
-
-// compare is the order of dispatch within a queue.
-func (l *lane) compare(other *lane) int {
-	return cmp.Or(cmp.Compare(other.terms.Priority, l.terms.Priority), l.place.Compare(other.place),
-		cmp.Compare(l.terms.Id, other.terms.Id), cmp.Compare(l.terms.Revision, other.terms.Revision))
 }
 
 // alarm is a time at which some elements are to be looked at again.
@@ -109,7 +102,7 @@ func (s *Scheduler) sortOut(job *cluster.Job, span cluster.Span, element cluster
 	if element.State == api.JobState_PSUSP && terms.Spec.Dependency == "" {
 		return lanes
 	}
-	i := slices.IndexFunc(lanes, func(l *lane) bool { return l.terms == terms && l.place == element.Place() })
+	i := slices.IndexFunc(lanes, func(l *lane) bool { return l.standing == standingOf(element) })
 	if i < 0 {
 		i, lanes = len(lanes), append(lanes, s.newLane(job, element))
 	}
@@ -149,7 +142,7 @@ func (s *Scheduler) lastStart(terms *api.Job) cluster.Time {
 
 func (s *Scheduler) newLane(job *cluster.Job, element cluster.Element) *lane {
 	s.lastLane++
-	l := &lane{terms: element.Terms, place: element.Place(), serial: s.lastLane, dependency: dependencyOf(element.Terms, job.Array)}
+	l := &lane{standing: standingOf(element), serial: s.lastLane, dependency: dependencyOf(element.Terms, job.Array)}
 	if l.dependency != nil {
 		s.watchParents(l)
 	}
