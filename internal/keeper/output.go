@@ -88,7 +88,7 @@ func (s *setup) planStream(file *api.OutputFile, suffix string) *stream {
 	if name != os.DevNull && (strings.HasSuffix(name, "/") || checkEnterable(resolve(s.cwd, name)) == nil) {
 		name = resolve(name, s.elementName()+suffix)
 	}
-	return &stream{suffix: suffix, name: name, target: resolve(s.cwd, name), overwrite: file.Overwrite}
+	return &stream{suffix: suffix, name: name, target: resolve(s.cwd, name), overwrite: file.GetOverwrite()}
 }
 
 // outputName is what the user typed, expanded, and in the output directory if there is one.
