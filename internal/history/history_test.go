@@ -238,6 +238,21 @@ func TestRetentionSparesTheJobsOfTheState(t *testing.T) {
 	w.want(3, nil, "{0 1} PEND")
 }
 
+func TestHistoryThatIsTooLargeDropsYoungJobs(t *testing.T) {
+	w := newWorld(t)
+	w.at = now().Add(-24 * time.Hour)
+	w.do(submitted(1, 0), submitted(2, 0), moved(1, 0, 1, api.JobState_EXIT), moved(2, 0, 1, api.JobState_EXIT), forgotten(2))
+	w.restart(func() {})
+	w.want(2, nil, "{0 1} PEND EXIT")
+	w.Close()
+	view := w.state.Fork()
+	view.Config.Params.HistorySize = 1
+	w.start()
+	w.Restored(store.Index(len(w.log)), view)
+	w.want(1, nil, "{0 1} PEND EXIT")
+	w.want(2, nil, "")
+}
+
 func TestASnapshotFillsAGap(t *testing.T) {
 	w := newWorld(t)
 	w.do(submitted(1, 2), submitted(2, 0))
