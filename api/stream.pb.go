@@ -8,12 +8,103 @@ import (
 	fmt "fmt"
 	protobuf_go_lite "github.com/aperturerobotics/protobuf-go-lite"
 	io "io"
+	strconv "strconv"
 )
 
 // Streams between a command and a job's host, which never pass through the leader.
+//
+// A command asks the leader where a run is, and then asks its agent to attach. That agent opens a connection to the
+// other host's, which passes it to its keeper. One Response comes back, and StreamFrames follow in both directions.
+
+type Purpose int32
+
+const (
+	Purpose_NO_PURPOSE Purpose = 0
+	Purpose_CONSOLE    Purpose = 1
+	Purpose_PEEK       Purpose = 2
+	// A transfer from the submission host, and one to it.
+	Purpose_FETCH Purpose = 3
+	Purpose_STORE Purpose = 4
+)
+
+// Enum value maps for Purpose.
+var (
+	Purpose_name = map[int32]string{
+		0: "NO_PURPOSE",
+		1: "CONSOLE",
+		2: "PEEK",
+		3: "FETCH",
+		4: "STORE",
+	}
+	Purpose_value = map[string]int32{
+		"NO_PURPOSE": 0,
+		"CONSOLE":    1,
+		"PEEK":       2,
+		"FETCH":      3,
+		"STORE":      4,
+	}
+)
+
+func (x Purpose) Enum() *Purpose {
+	p := new(Purpose)
+	*p = x
+	return p
+}
+
+func (x Purpose) String() string {
+	name, valid := Purpose_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
+type Piece_Channel int32
+
+const (
+	Piece_NO_CHANNEL Piece_Channel = 0
+	// From the keeper, this says that the job is ready for input.
+	Piece_STDIN  Piece_Channel = 1
+	Piece_STDOUT Piece_Channel = 2
+	Piece_STDERR Piece_Channel = 3
+)
+
+// Enum value maps for Piece_Channel.
+var (
+	Piece_Channel_name = map[int32]string{
+		0: "NO_CHANNEL",
+		1: "STDIN",
+		2: "STDOUT",
+		3: "STDERR",
+	}
+	Piece_Channel_value = map[string]int32{
+		"NO_CHANNEL": 0,
+		"STDIN":      1,
+		"STDOUT":     2,
+		"STDERR":     3,
+	}
+)
+
+func (x Piece_Channel) Enum() *Piece_Channel {
+	p := new(Piece_Channel)
+	*p = x
+	return p
+}
+
+func (x Piece_Channel) String() string {
+	name, valid := Piece_Channel_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
 
 type StreamRequest struct {
 	unknownFields []byte
+	// One of these. The leader answers the first two.
+	Locate    *Locate `protobuf:"bytes,1,opt,name=locate,proto3" json:"locate,omitempty"`
+	AddressOf string  `protobuf:"bytes,2,opt,name=address_of,json=addressOf,proto3" json:"addressOf,omitempty"`
+	Attach    *Attach `protobuf:"bytes,3,opt,name=attach,proto3" json:"attach,omitempty"`
 }
 
 func (x *StreamRequest) Reset() {
@@ -22,8 +113,36 @@ func (x *StreamRequest) Reset() {
 
 func (*StreamRequest) ProtoMessage() {}
 
+func (x *StreamRequest) GetLocate() *Locate {
+	if x != nil {
+		return x.Locate
+	}
+	return nil
+}
+
+func (x *StreamRequest) GetAddressOf() string {
+	if x != nil {
+		return x.AddressOf
+	}
+	return ""
+}
+
+func (x *StreamRequest) GetAttach() *Attach {
+	if x != nil {
+		return x.Attach
+	}
+	return nil
+}
+
 type StreamAnswer struct {
 	unknownFields []byte
+	Site          *RunSite `protobuf:"bytes,1,opt,name=site,proto3" json:"site,omitempty"`
+	// Empty while the host is away.
+	Address string `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
+	// The keeper does not have the run: not yet, or no longer.
+	Absent bool `protobuf:"varint,3,opt,name=absent,proto3" json:"absent,omitempty"`
+	// The file that a transfer has opened.
+	File *FileFacts `protobuf:"bytes,4,opt,name=file,proto3" json:"file,omitempty"`
 }
 
 func (x *StreamAnswer) Reset() {
@@ -32,10 +151,615 @@ func (x *StreamAnswer) Reset() {
 
 func (*StreamAnswer) ProtoMessage() {}
 
+func (x *StreamAnswer) GetSite() *RunSite {
+	if x != nil {
+		return x.Site
+	}
+	return nil
+}
+
+func (x *StreamAnswer) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *StreamAnswer) GetAbsent() bool {
+	if x != nil {
+		return x.Absent
+	}
+	return false
+}
+
+func (x *StreamAnswer) GetFile() *FileFacts {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+// Where a run is, or was.
+type RunSite struct {
+	unknownFields []byte
+	Job           *JobRef `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	User          string  `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
+	// Zero for a job that ended without one.
+	Run   uint64 `protobuf:"varint,3,opt,name=run,proto3" json:"run,omitempty"`
+	Host  string `protobuf:"bytes,4,opt,name=host,proto3" json:"host,omitempty"`
+	Ended bool   `protobuf:"varint,5,opt,name=ended,proto3" json:"ended,omitempty"`
+	// Once it has ended.
+	ExitStatus    int32  `protobuf:"varint,6,opt,name=exit_status,json=exitStatus,proto3" json:"exitStatus,omitempty"`
+	Detail        string `protobuf:"bytes,7,opt,name=detail,proto3" json:"detail,omitempty"`
+	SpooledOutput string `protobuf:"bytes,8,opt,name=spooled_output,json=spooledOutput,proto3" json:"spooledOutput,omitempty"`
+	// For a transfer.
+	Transfers []*Transfer `protobuf:"bytes,9,rep,name=transfers,proto3" json:"transfers,omitempty"`
+	FromHost  string      `protobuf:"bytes,10,opt,name=from_host,json=fromHost,proto3" json:"fromHost,omitempty"`
+	SubmitDir string      `protobuf:"bytes,11,opt,name=submit_dir,json=submitDir,proto3" json:"submitDir,omitempty"`
+}
+
+func (x *RunSite) Reset() {
+	*x = RunSite{}
+}
+
+func (*RunSite) ProtoMessage() {}
+
+func (x *RunSite) GetJob() *JobRef {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+func (x *RunSite) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *RunSite) GetRun() uint64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *RunSite) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *RunSite) GetEnded() bool {
+	if x != nil {
+		return x.Ended
+	}
+	return false
+}
+
+func (x *RunSite) GetExitStatus() int32 {
+	if x != nil {
+		return x.ExitStatus
+	}
+	return 0
+}
+
+func (x *RunSite) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+func (x *RunSite) GetSpooledOutput() string {
+	if x != nil {
+		return x.SpooledOutput
+	}
+	return ""
+}
+
+func (x *RunSite) GetTransfers() []*Transfer {
+	if x != nil {
+		return x.Transfers
+	}
+	return nil
+}
+
+func (x *RunSite) GetFromHost() string {
+	if x != nil {
+		return x.FromHost
+	}
+	return ""
+}
+
+func (x *RunSite) GetSubmitDir() string {
+	if x != nil {
+		return x.SubmitDir
+	}
+	return ""
+}
+
+// For a CONSOLE, the answer waits until the job has started or ended.
+type Locate struct {
+	unknownFields []byte
+	Purpose       Purpose `protobuf:"varint,1,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	Job           *JobRef `protobuf:"bytes,2,opt,name=job,proto3" json:"job,omitempty"`
+	// Without a job, the caller's newest that these match.
+	Name  string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Queue string `protobuf:"bytes,4,opt,name=queue,proto3" json:"queue,omitempty"`
+	Host  string `protobuf:"bytes,5,opt,name=host,proto3" json:"host,omitempty"`
+	// A run that the command has seen end.
+	PastRun uint64 `protobuf:"varint,6,opt,name=past_run,json=pastRun,proto3" json:"pastRun,omitempty"`
+}
+
+func (x *Locate) Reset() {
+	*x = Locate{}
+}
+
+func (*Locate) ProtoMessage() {}
+
+func (x *Locate) GetPurpose() Purpose {
+	if x != nil {
+		return x.Purpose
+	}
+	return Purpose_NO_PURPOSE
+}
+
+func (x *Locate) GetJob() *JobRef {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+func (x *Locate) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Locate) GetQueue() string {
+	if x != nil {
+		return x.Queue
+	}
+	return ""
+}
+
+func (x *Locate) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Locate) GetPastRun() uint64 {
+	if x != nil {
+		return x.PastRun
+	}
+	return 0
+}
+
+type Attach struct {
+	unknownFields []byte
+	Purpose       Purpose `protobuf:"varint,1,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	Host          string  `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	Job           *JobRef `protobuf:"bytes,3,opt,name=job,proto3" json:"job,omitempty"`
+	Run           uint64  `protobuf:"varint,4,opt,name=run,proto3" json:"run,omitempty"`
+	// For a CONSOLE. Random, and the same when the command attaches again.
+	Session uint64 `protobuf:"fixed64,5,opt,name=session,proto3" json:"session,omitempty"`
+	// Unset if the command has no terminal.
+	Terminal *Terminal `protobuf:"bytes,6,opt,name=terminal,proto3" json:"terminal,omitempty"`
+	// For PEEK: how much the command has had already.
+	StdoutOffset int64 `protobuf:"varint,7,opt,name=stdout_offset,json=stdoutOffset,proto3" json:"stdoutOffset,omitempty"`
+	StderrOffset int64 `protobuf:"varint,8,opt,name=stderr_offset,json=stderrOffset,proto3" json:"stderrOffset,omitempty"`
+	Follow       bool  `protobuf:"varint,9,opt,name=follow,proto3" json:"follow,omitempty"`
+	// For FETCH and STORE: which of the job's transfers.
+	Transfer uint32 `protobuf:"varint,10,opt,name=transfer,proto3" json:"transfer,omitempty"`
+	// The permissions of a file that STORE makes.
+	Mode uint32 `protobuf:"varint,11,opt,name=mode,proto3" json:"mode,omitempty"`
+}
+
+func (x *Attach) Reset() {
+	*x = Attach{}
+}
+
+func (*Attach) ProtoMessage() {}
+
+func (x *Attach) GetPurpose() Purpose {
+	if x != nil {
+		return x.Purpose
+	}
+	return Purpose_NO_PURPOSE
+}
+
+func (x *Attach) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Attach) GetJob() *JobRef {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+func (x *Attach) GetRun() uint64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *Attach) GetSession() uint64 {
+	if x != nil {
+		return x.Session
+	}
+	return 0
+}
+
+func (x *Attach) GetTerminal() *Terminal {
+	if x != nil {
+		return x.Terminal
+	}
+	return nil
+}
+
+func (x *Attach) GetStdoutOffset() int64 {
+	if x != nil {
+		return x.StdoutOffset
+	}
+	return 0
+}
+
+func (x *Attach) GetStderrOffset() int64 {
+	if x != nil {
+		return x.StderrOffset
+	}
+	return 0
+}
+
+func (x *Attach) GetFollow() bool {
+	if x != nil {
+		return x.Follow
+	}
+	return false
+}
+
+func (x *Attach) GetTransfer() uint32 {
+	if x != nil {
+		return x.Transfer
+	}
+	return 0
+}
+
+func (x *Attach) GetMode() uint32 {
+	if x != nil {
+		return x.Mode
+	}
+	return 0
+}
+
+// The first message from agent to agent, and from there to the keeper.
+type Attachment struct {
+	unknownFields []byte
+	Attach        *Attach `protobuf:"bytes,1,opt,name=attach,proto3" json:"attach,omitempty"`
+	// The user whom the kernel named as the command's.
+	User   string   `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
+	Groups []string `protobuf:"bytes,3,rep,name=groups,proto3" json:"groups,omitempty"`
+	// For the keeper alone: the file that the leader has allowed, and whom to open it as.
+	Path    string   `protobuf:"bytes,4,opt,name=path,proto3" json:"path,omitempty"`
+	Append  bool     `protobuf:"varint,5,opt,name=append,proto3" json:"append,omitempty"`
+	Account *Account `protobuf:"bytes,6,opt,name=account,proto3" json:"account,omitempty"`
+}
+
+func (x *Attachment) Reset() {
+	*x = Attachment{}
+}
+
+func (*Attachment) ProtoMessage() {}
+
+func (x *Attachment) GetAttach() *Attach {
+	if x != nil {
+		return x.Attach
+	}
+	return nil
+}
+
+func (x *Attachment) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *Attachment) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Attachment) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Attachment) GetAppend() bool {
+	if x != nil {
+		return x.Append
+	}
+	return false
+}
+
+func (x *Attachment) GetAccount() *Account {
+	if x != nil {
+		return x.Account
+	}
+	return nil
+}
+
+type Terminal struct {
+	unknownFields []byte
+	// The numbering of the modes differs between architectures.
+	Architecture      string  `protobuf:"bytes,1,opt,name=architecture,proto3" json:"architecture,omitempty"`
+	InputModes        uint32  `protobuf:"varint,2,opt,name=input_modes,json=inputModes,proto3" json:"inputModes,omitempty"`
+	OutputModes       uint32  `protobuf:"varint,3,opt,name=output_modes,json=outputModes,proto3" json:"outputModes,omitempty"`
+	LocalModes        uint32  `protobuf:"varint,4,opt,name=local_modes,json=localModes,proto3" json:"localModes,omitempty"`
+	ControlCharacters []byte  `protobuf:"bytes,5,opt,name=control_characters,json=controlCharacters,proto3" json:"controlCharacters,omitempty"`
+	Window            *Window `protobuf:"bytes,6,opt,name=window,proto3" json:"window,omitempty"`
+}
+
+func (x *Terminal) Reset() {
+	*x = Terminal{}
+}
+
+func (*Terminal) ProtoMessage() {}
+
+func (x *Terminal) GetArchitecture() string {
+	if x != nil {
+		return x.Architecture
+	}
+	return ""
+}
+
+func (x *Terminal) GetInputModes() uint32 {
+	if x != nil {
+		return x.InputModes
+	}
+	return 0
+}
+
+func (x *Terminal) GetOutputModes() uint32 {
+	if x != nil {
+		return x.OutputModes
+	}
+	return 0
+}
+
+func (x *Terminal) GetLocalModes() uint32 {
+	if x != nil {
+		return x.LocalModes
+	}
+	return 0
+}
+
+func (x *Terminal) GetControlCharacters() []byte {
+	if x != nil {
+		return x.ControlCharacters
+	}
+	return nil
+}
+
+func (x *Terminal) GetWindow() *Window {
+	if x != nil {
+		return x.Window
+	}
+	return nil
+}
+
+type Window struct {
+	unknownFields []byte
+	Rows          uint32 `protobuf:"varint,1,opt,name=rows,proto3" json:"rows,omitempty"`
+	Columns       uint32 `protobuf:"varint,2,opt,name=columns,proto3" json:"columns,omitempty"`
+}
+
+func (x *Window) Reset() {
+	*x = Window{}
+}
+
+func (*Window) ProtoMessage() {}
+
+func (x *Window) GetRows() uint32 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *Window) GetColumns() uint32 {
+	if x != nil {
+		return x.Columns
+	}
+	return 0
+}
+
+// Enough to know a file when another host shows it.
+type FileFacts struct {
+	unknownFields []byte
+	Inode         uint64 `protobuf:"varint,1,opt,name=inode,proto3" json:"inode,omitempty"`
+	Size          int64  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	ModifiedNanos int64  `protobuf:"varint,3,opt,name=modified_nanos,json=modifiedNanos,proto3" json:"modifiedNanos,omitempty"`
+	Mode          uint32 `protobuf:"varint,4,opt,name=mode,proto3" json:"mode,omitempty"`
+}
+
+func (x *FileFacts) Reset() {
+	*x = FileFacts{}
+}
+
+func (*FileFacts) ProtoMessage() {}
+
+func (x *FileFacts) GetInode() uint64 {
+	if x != nil {
+		return x.Inode
+	}
+	return 0
+}
+
+func (x *FileFacts) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *FileFacts) GetModifiedNanos() int64 {
+	if x != nil {
+		return x.ModifiedNanos
+	}
+	return 0
+}
+
+func (x *FileFacts) GetMode() uint32 {
+	if x != nil {
+		return x.Mode
+	}
+	return 0
+}
+
+type StreamFrame struct {
+	unknownFields []byte
+	Piece         *Piece `protobuf:"bytes,1,opt,name=piece,proto3" json:"piece,omitempty"`
+	// On a console: the piece's lane and its place there, from 1, or how many of the lane's pieces have been used.
+	Lane     uint32 `protobuf:"varint,2,opt,name=lane,proto3" json:"lane,omitempty"`
+	Serial   uint64 `protobuf:"varint,3,opt,name=serial,proto3" json:"serial,omitempty"`
+	Consumed uint64 `protobuf:"varint,4,opt,name=consumed,proto3" json:"consumed,omitempty"`
+	// From the command's agent: the command has exited.
+	Gone bool `protobuf:"varint,5,opt,name=gone,proto3" json:"gone,omitempty"`
+}
+
+func (x *StreamFrame) Reset() {
+	*x = StreamFrame{}
+}
+
+func (*StreamFrame) ProtoMessage() {}
+
+func (x *StreamFrame) GetPiece() *Piece {
+	if x != nil {
+		return x.Piece
+	}
+	return nil
+}
+
+func (x *StreamFrame) GetLane() uint32 {
+	if x != nil {
+		return x.Lane
+	}
+	return 0
+}
+
+func (x *StreamFrame) GetSerial() uint64 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
+}
+
+func (x *StreamFrame) GetConsumed() uint64 {
+	if x != nil {
+		return x.Consumed
+	}
+	return 0
+}
+
+func (x *StreamFrame) GetGone() bool {
+	if x != nil {
+		return x.Gone
+	}
+	return false
+}
+
+type Piece struct {
+	unknownFields []byte
+	Channel       Piece_Channel `protobuf:"varint,1,opt,name=channel,proto3" json:"channel,omitempty"`
+	Data          []byte        `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	// Nothing follows.
+	End bool `protobuf:"varint,3,opt,name=end,proto3" json:"end,omitempty"`
+	// Why it has ended early.
+	Failure string  `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	Window  *Window `protobuf:"bytes,5,opt,name=window,proto3" json:"window,omitempty"`
+	// Numbers the connections to an X server, from 1. The first piece of each opens it.
+	Connection uint32 `protobuf:"varint,6,opt,name=connection,proto3" json:"connection,omitempty"`
+}
+
+func (x *Piece) Reset() {
+	*x = Piece{}
+}
+
+func (*Piece) ProtoMessage() {}
+
+func (x *Piece) GetChannel() Piece_Channel {
+	if x != nil {
+		return x.Channel
+	}
+	return Piece_NO_CHANNEL
+}
+
+func (x *Piece) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *Piece) GetEnd() bool {
+	if x != nil {
+		return x.End
+	}
+	return false
+}
+
+func (x *Piece) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *Piece) GetWindow() *Window {
+	if x != nil {
+		return x.Window
+	}
+	return nil
+}
+
+func (x *Piece) GetConnection() uint32 {
+	if x != nil {
+		return x.Connection
+	}
+	return 0
+}
+
 func (this *StreamRequest) EqualVT(that *StreamRequest) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Locate, that.Locate) {
+		return false
+	}
+	if this.AddressOf != that.AddressOf {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Attach, that.Attach) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -54,11 +778,338 @@ func (this *StreamAnswer) EqualVT(that *StreamAnswer) bool {
 	} else if this == nil || that == nil {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Site, that.Site) {
+		return false
+	}
+	if this.Address != that.Address {
+		return false
+	}
+	if this.Absent != that.Absent {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.File, that.File) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *StreamAnswer) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*StreamAnswer)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *RunSite) EqualVT(that *RunSite) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Job, that.Job) {
+		return false
+	}
+	if this.User != that.User {
+		return false
+	}
+	if this.Run != that.Run {
+		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if this.Ended != that.Ended {
+		return false
+	}
+	if this.ExitStatus != that.ExitStatus {
+		return false
+	}
+	if this.Detail != that.Detail {
+		return false
+	}
+	if this.SpooledOutput != that.SpooledOutput {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Transfers, that.Transfers, func() *Transfer { return &Transfer{} }) {
+		return false
+	}
+	if this.FromHost != that.FromHost {
+		return false
+	}
+	if this.SubmitDir != that.SubmitDir {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *RunSite) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*RunSite)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Locate) EqualVT(that *Locate) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Purpose != that.Purpose {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Job, that.Job) {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.Queue != that.Queue {
+		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if this.PastRun != that.PastRun {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Locate) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Locate)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Attach) EqualVT(that *Attach) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Purpose != that.Purpose {
+		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Job, that.Job) {
+		return false
+	}
+	if this.Run != that.Run {
+		return false
+	}
+	if this.Session != that.Session {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Terminal, that.Terminal) {
+		return false
+	}
+	if this.StdoutOffset != that.StdoutOffset {
+		return false
+	}
+	if this.StderrOffset != that.StderrOffset {
+		return false
+	}
+	if this.Follow != that.Follow {
+		return false
+	}
+	if this.Transfer != that.Transfer {
+		return false
+	}
+	if this.Mode != that.Mode {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Attach) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Attach)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Attachment) EqualVT(that *Attachment) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Attach, that.Attach) {
+		return false
+	}
+	if this.User != that.User {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Groups, that.Groups) {
+		return false
+	}
+	if this.Path != that.Path {
+		return false
+	}
+	if this.Append != that.Append {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Account, that.Account) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Attachment) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Attachment)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Terminal) EqualVT(that *Terminal) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Architecture != that.Architecture {
+		return false
+	}
+	if this.InputModes != that.InputModes {
+		return false
+	}
+	if this.OutputModes != that.OutputModes {
+		return false
+	}
+	if this.LocalModes != that.LocalModes {
+		return false
+	}
+	if !protobuf_go_lite.EqualBytes(this.ControlCharacters, that.ControlCharacters) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Window, that.Window) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Terminal) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Terminal)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Window) EqualVT(that *Window) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Rows != that.Rows {
+		return false
+	}
+	if this.Columns != that.Columns {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Window) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Window)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *FileFacts) EqualVT(that *FileFacts) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Inode != that.Inode {
+		return false
+	}
+	if this.Size != that.Size {
+		return false
+	}
+	if this.ModifiedNanos != that.ModifiedNanos {
+		return false
+	}
+	if this.Mode != that.Mode {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *FileFacts) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*FileFacts)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *StreamFrame) EqualVT(that *StreamFrame) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Piece, that.Piece) {
+		return false
+	}
+	if this.Lane != that.Lane {
+		return false
+	}
+	if this.Serial != that.Serial {
+		return false
+	}
+	if this.Consumed != that.Consumed {
+		return false
+	}
+	if this.Gone != that.Gone {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *StreamFrame) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*StreamFrame)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Piece) EqualVT(that *Piece) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Channel != that.Channel {
+		return false
+	}
+	if !protobuf_go_lite.EqualBytes(this.Data, that.Data) {
+		return false
+	}
+	if this.End != that.End {
+		return false
+	}
+	if this.Failure != that.Failure {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Window, that.Window) {
+		return false
+	}
+	if this.Connection != that.Connection {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Piece) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Piece)
 	if !ok {
 		return false
 	}
@@ -93,6 +1144,31 @@ func (m *StreamRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Attach != nil {
+		size, err := m.Attach.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.AddressOf) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.AddressOf)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Locate != nil {
+		size, err := m.Locate.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
 	return len(dAtA) - i, nil
 }
 
@@ -125,6 +1201,663 @@ func (m *StreamAnswer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.File != nil {
+		size, err := m.File.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Absent {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Absent)
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Address) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Address)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Site != nil {
+		size, err := m.Site.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *RunSite) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *RunSite) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *RunSite) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.SubmitDir) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.SubmitDir)
+		i--
+		dAtA[i] = 0x5a
+	}
+	if len(m.FromHost) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.FromHost)
+		i--
+		dAtA[i] = 0x52
+	}
+	if len(m.Transfers) > 0 {
+		for iNdEx := len(m.Transfers) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Transfers[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x4a
+		}
+	}
+	if len(m.SpooledOutput) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.SpooledOutput)
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.Detail) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Detail)
+		i--
+		dAtA[i] = 0x3a
+	}
+	if m.ExitStatus != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ExitStatus))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Ended {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Ended)
+		i--
+		dAtA[i] = 0x28
+	}
+	if len(m.Host) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Run != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Run))
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.User) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.User)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Job != nil {
+		size, err := m.Job.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Locate) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Locate) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Locate) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.PastRun != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PastRun))
+		i--
+		dAtA[i] = 0x30
+	}
+	if len(m.Host) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
+		i--
+		dAtA[i] = 0x2a
+	}
+	if len(m.Queue) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Queue)
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if m.Job != nil {
+		size, err := m.Job.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Purpose != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Purpose))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Attach) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Attach) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Attach) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Mode != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Mode))
+		i--
+		dAtA[i] = 0x58
+	}
+	if m.Transfer != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Transfer))
+		i--
+		dAtA[i] = 0x50
+	}
+	if m.Follow {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Follow)
+		i--
+		dAtA[i] = 0x48
+	}
+	if m.StderrOffset != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.StderrOffset))
+		i--
+		dAtA[i] = 0x40
+	}
+	if m.StdoutOffset != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.StdoutOffset))
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.Terminal != nil {
+		size, err := m.Terminal.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.Session != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(m.Session))
+		i--
+		dAtA[i] = 0x29
+	}
+	if m.Run != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Run))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.Job != nil {
+		size, err := m.Job.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.Host) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Purpose != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Purpose))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Attachment) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Attachment) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Attachment) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Account != nil {
+		size, err := m.Account.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.Append {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Append)
+		i--
+		dAtA[i] = 0x28
+	}
+	if len(m.Path) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Path)
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.Groups) > 0 {
+		for iNdEx := len(m.Groups) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Groups[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.User) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.User)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Attach != nil {
+		size, err := m.Attach.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Terminal) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Terminal) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Terminal) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Window != nil {
+		size, err := m.Window.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if len(m.ControlCharacters) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.ControlCharacters)
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.LocalModes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.LocalModes))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.OutputModes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.OutputModes))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.InputModes != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.InputModes))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Architecture) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Architecture)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Window) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Window) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Window) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Columns != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Columns))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Rows != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Rows))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *FileFacts) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *FileFacts) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *FileFacts) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Mode != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Mode))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.ModifiedNanos != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ModifiedNanos))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Size != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Size))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Inode != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Inode))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *StreamFrame) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *StreamFrame) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *StreamFrame) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Gone {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Gone)
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.Consumed != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Consumed))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.Serial != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Serial))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Lane != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Lane))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Piece != nil {
+		size, err := m.Piece.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Piece) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Piece) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Piece) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Connection != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Connection))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Window != nil {
+		size, err := m.Window.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if len(m.Failure) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Failure)
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.End {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.End)
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Data) > 0 {
+		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Data)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Channel != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Channel))
+		i--
+		dAtA[i] = 0x8
+	}
 	return len(dAtA) - i, nil
 }
 
@@ -134,6 +1867,15 @@ func (m *StreamRequest) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
+	if m.Locate != nil {
+		l = m.Locate.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.AddressOf)
+	if m.Attach != nil {
+		l = m.Attach.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -144,6 +1886,193 @@ func (m *StreamAnswer) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
+	if m.Site != nil {
+		l = m.Site.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Address)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Absent)
+	if m.File != nil {
+		l = m.File.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *RunSite) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Job != nil {
+		l = m.Job.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Run)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Ended)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ExitStatus)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Detail)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.SpooledOutput)
+	for _, e := range m.Transfers {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.FromHost)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.SubmitDir)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Locate) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Purpose)
+	if m.Job != nil {
+		l = m.Job.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Queue)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.PastRun)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Attach) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Purpose)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	if m.Job != nil {
+		l = m.Job.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Run)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Session)
+	if m.Terminal != nil {
+		l = m.Terminal.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.StdoutOffset)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.StderrOffset)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Follow)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Transfer)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Mode)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Attachment) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Attach != nil {
+		l = m.Attach.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Groups)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Path)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Append)
+	if m.Account != nil {
+		l = m.Account.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Terminal) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Architecture)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.InputModes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.OutputModes)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.LocalModes)
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.ControlCharacters)
+	if m.Window != nil {
+		l = m.Window.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Window) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Rows)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Columns)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *FileFacts) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Inode)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Size)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ModifiedNanos)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Mode)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *StreamFrame) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Piece != nil {
+		l = m.Piece.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Lane)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Serial)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Consumed)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Gone)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Piece) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Channel)
+	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Data)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.End)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Failure)
+	if m.Window != nil {
+		l = m.Window.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Connection)
 	n += len(m.unknownFields)
 	return n
 }
@@ -168,6 +2097,46 @@ func (m *StreamRequest) UnmarshalVT(dAtA []byte) error {
 			return fmt.Errorf("proto: StreamRequest: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Locate", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Locate == nil {
+				m.Locate = &Locate{}
+			}
+			if err := m.Locate.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field AddressOf", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.AddressOf = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Attach", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Attach == nil {
+				m.Attach = &Attach{}
+			}
+			if err := m.Attach.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -210,6 +2179,1031 @@ func (m *StreamAnswer) UnmarshalVT(dAtA []byte) error {
 			return fmt.Errorf("proto: StreamAnswer: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Site", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Site == nil {
+				m.Site = &RunSite{}
+			}
+			if err := m.Site.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Address", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Address = v
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Absent", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Absent = bool(v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field File", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.File == nil {
+				m.File = &FileFacts{}
+			}
+			if err := m.File.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *RunSite) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: RunSite: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: RunSite: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Job", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Job == nil {
+				m.Job = &JobRef{}
+			}
+			if err := m.Job.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field User", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.User = v
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Run", wireType)
+			}
+			m.Run = 0
+			m.Run, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Host = v
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ended", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Ended = bool(v)
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ExitStatus", wireType)
+			}
+			m.ExitStatus = 0
+			m.ExitStatus, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Detail", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Detail = v
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SpooledOutput", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.SpooledOutput = v
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Transfers", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Transfers = append(m.Transfers, &Transfer{})
+			if err := m.Transfers[len(m.Transfers)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field FromHost", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.FromHost = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SubmitDir", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.SubmitDir = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Locate) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Locate: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Locate: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Purpose", wireType)
+			}
+			m.Purpose = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Purpose = Purpose(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Job", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Job == nil {
+				m.Job = &JobRef{}
+			}
+			if err := m.Job.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Queue", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Queue = v
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Host = v
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PastRun", wireType)
+			}
+			m.PastRun = 0
+			m.PastRun, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Attach) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Attach: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Attach: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Purpose", wireType)
+			}
+			m.Purpose = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Purpose = Purpose(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Host = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Job", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Job == nil {
+				m.Job = &JobRef{}
+			}
+			if err := m.Job.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Run", wireType)
+			}
+			m.Run = 0
+			m.Run, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Session", wireType)
+			}
+			m.Session = 0
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Session = uint64(_v64)
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Terminal", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Terminal == nil {
+				m.Terminal = &Terminal{}
+			}
+			if err := m.Terminal.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field StdoutOffset", wireType)
+			}
+			m.StdoutOffset = 0
+			m.StdoutOffset, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field StderrOffset", wireType)
+			}
+			m.StderrOffset = 0
+			m.StderrOffset, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Follow", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Follow = bool(v)
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Transfer", wireType)
+			}
+			m.Transfer = 0
+			m.Transfer, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 11:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Mode", wireType)
+			}
+			m.Mode = 0
+			m.Mode, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Attachment) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Attachment: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Attachment: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Attach", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Attach == nil {
+				m.Attach = &Attach{}
+			}
+			if err := m.Attach.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field User", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.User = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Groups", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Groups = append(m.Groups, v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Path", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Path = v
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Append", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Append = bool(v)
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Account", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Account == nil {
+				m.Account = &Account{}
+			}
+			if err := m.Account.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Terminal) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Terminal: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Terminal: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Architecture", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Architecture = v
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field InputModes", wireType)
+			}
+			m.InputModes = 0
+			m.InputModes, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OutputModes", wireType)
+			}
+			m.OutputModes = 0
+			m.OutputModes, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LocalModes", wireType)
+			}
+			m.LocalModes = 0
+			m.LocalModes, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ControlCharacters", wireType)
+			}
+			m.ControlCharacters, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.ControlCharacters, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Window", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Window == nil {
+				m.Window = &Window{}
+			}
+			if err := m.Window.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Window) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Window: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Window: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Rows", wireType)
+			}
+			m.Rows = 0
+			m.Rows, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Columns", wireType)
+			}
+			m.Columns = 0
+			m.Columns, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *FileFacts) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: FileFacts: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: FileFacts: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Inode", wireType)
+			}
+			m.Inode = 0
+			m.Inode, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Size", wireType)
+			}
+			m.Size = 0
+			m.Size, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ModifiedNanos", wireType)
+			}
+			m.ModifiedNanos = 0
+			m.ModifiedNanos, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Mode", wireType)
+			}
+			m.Mode = 0
+			m.Mode, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *StreamFrame) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: StreamFrame: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: StreamFrame: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Piece", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Piece == nil {
+				m.Piece = &Piece{}
+			}
+			if err := m.Piece.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Lane", wireType)
+			}
+			m.Lane = 0
+			m.Lane, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Serial", wireType)
+			}
+			m.Serial = 0
+			m.Serial, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Consumed", wireType)
+			}
+			m.Consumed = 0
+			m.Consumed, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Gone", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Gone = bool(v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Piece) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Piece: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Piece: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Channel", wireType)
+			}
+			m.Channel = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Channel = Piece_Channel(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Data", wireType)
+			}
+			m.Data, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Data, dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field End", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.End = bool(v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Failure", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Failure = v
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Window", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Window == nil {
+				m.Window = &Window{}
+			}
+			if err := m.Window.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Connection", wireType)
+			}
+			m.Connection = 0
+			m.Connection, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -7,10 +7,13 @@ package agent
 import (
 	"context"
 	"log/slog"
+	"net"
 	"sync/atomic"
 	"time"
 
 	"basalt/api"
+	"basalt/internal/accept"
+	"basalt/internal/trust"
 )
 
 const (
@@ -26,6 +29,9 @@ type Options struct {
 	// Connect reaches a controller, a different one at each call if there are several.
 	Connect func(context.Context) (Uplink, error)
 	Keeper  *Keeper
+	// Streams is where the agents of other hosts connect, and Identity what this one shows them.
+	Streams  net.Listener
+	Identity func(context.Context) (*trust.Identity, error)
 	// Describe returns the host's facts as of a reconfiguration, or as last read if that is zero.
 	Describe func(reconfiguration uint64) *api.HostFacts
 	NewMeter func(*api.HostFacts) Meter
@@ -49,6 +55,8 @@ func New(o Options) *Agent { return &Agent{Options: o} }
 
 // Run holds a session with whichever controller leads, until the context ends.
 func (a *Agent) Run(ctx context.Context) {
+	defer a.Streams.Close()
+	go accept.Each(a.Streams.Accept, func(conn net.Conn) { a.serveHost(ctx, conn) })
 	link := keeperLink{keeper: a.Keeper, host: a.Host}
 	defer link.close()
 	delay, complainAt := firstRetry, time.Now().Add(quietFor)

@@ -6,21 +6,18 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"log/slog"
 	"net"
 	"os"
 	"time"
 
 	"basalt/api"
+	"basalt/internal/accept"
 	"basalt/internal/lsf"
 	"basalt/internal/wire"
 )
 
-const (
-	// requestPatience bounds the wait for a command that has connected and says nothing.
-	requestPatience = time.Minute
-	acceptPause     = 50 * time.Millisecond
-)
+// requestPatience bounds the wait for a command that has connected and says nothing.
+const requestPatience = time.Minute
 
 // Listen opens the socket for commands. Root's is for every user, and anyone else's for that user alone.
 func Listen(path string) (listener *net.UnixListener, err error) {
@@ -45,26 +42,29 @@ func Listen(path string) (listener *net.UnixListener, err error) {
 // ends. While there is no leader it hangs up on them, and they try again.
 func ServeCommands(ctx context.Context, listener *net.UnixListener, submitter func() *Agent) {
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
-	for {
-		conn, err := listener.AcceptUnix()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			slog.Warn("cannot accept a command", "error", err)
-			time.Sleep(acceptPause)
-			continue
-		}
-		go func() {
-			defer conn.Close()
-			a := submitter()
-			opening, err := a.readRequest(ctx, conn)
-			if refusal, refused := errors.AsType[*lsf.Refusal](err); refused {
-				_ = wire.Write(conn, api.Refused(refusal))
-			} else if err == nil {
-				a.forward(conn, opening)
-			}
-		}()
+	accept.Each(listener.AcceptUnix, func(conn *net.UnixConn) {
+		defer conn.Close()
+		tellRefusal(conn, submitter().serveCommand(ctx, conn))
+	})
+}
+
+// tellRefusal says nothing of other errors, after which the command tries again.
+func tellRefusal(conn net.Conn, err error) {
+	if refusal, refused := errors.AsType[*lsf.Refusal](err); refused {
+		_ = wire.Write(conn, api.Refused(refusal))
 	}
+}
+
+func (a *Agent) serveCommand(ctx context.Context, conn *net.UnixConn) error {
+	opening, err := a.readRequest(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if attach := opening.Request.GetStream().GetAttach(); attach != nil {
+		return a.attach(ctx, conn, opening.Caller, attach)
+	}
+	a.forward(conn, opening)
+	return nil
 }
 
 func (a *Agent) readRequest(ctx context.Context, conn *net.UnixConn) (*api.Opening, error) {
@@ -89,20 +89,25 @@ func (a *Agent) readRequest(ctx context.Context, conn *net.UnixConn) (*api.Openi
 	return opening, nil
 }
 
-func (a *Agent) forward(conn *net.UnixConn, opening *api.Opening) {
+func (a *Agent) openToLeader(opening *api.Opening) (net.Conn, error) {
 	leader := a.leader.Load()
 	if leader == nil {
-		return
+		return nil, errors.New("no leader is in reach")
 	}
 	stream, err := (*leader).Open()
+	if err != nil {
+		return nil, err
+	}
+	return opened(stream, opening)
+}
+
+func (a *Agent) forward(conn *net.UnixConn, opening *api.Opening) {
+	stream, err := a.openToLeader(opening)
 	if err != nil {
 		return
 	}
 	defer stream.Close()
-	if wire.Write(stream, opening) != nil {
-		return
-	}
-	if opening.Request.GetWait() != nil {
+	if opening.Request.GetWait() != nil || opening.Request.GetStream() != nil {
 		// A wait can be long and silent, so only reading shows that its command has gone.
 		go func() {
 			_ = conn.SetReadDeadline(time.Time{})
@@ -110,8 +115,5 @@ func (a *Agent) forward(conn *net.UnixConn, opening *api.Opening) {
 			_ = stream.Close()
 		}()
 	}
-	if _, err := io.Copy(conn, stream); err != nil {
-		// Closing shuts only this end, so what the controller still sends must be taken for it to finish.
-		_, _ = io.Copy(io.Discard, stream)
-	}
+	passDown(conn, stream)
 }

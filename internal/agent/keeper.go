@@ -31,12 +31,17 @@ type Keeper struct {
 // NewKeeper returns the way to the keeper in dir. The start function launches one that outlives this process.
 func NewKeeper(dir string, start func() error) *Keeper { return &Keeper{dir: dir, start: start} }
 
-func (k *Keeper) dial(ctx context.Context) (conn net.Conn, err error) {
+func dialSocket(path string) (conn net.Conn, err error) {
+	err = wire.AtSocket(path, func(name string) error {
+		conn, err = net.Dial("unix", name)
+		return err
+	})
+	return conn, err
+}
+
+func (k *Keeper) dial(ctx context.Context) (net.Conn, error) {
 	for delay := keeperPoll; ctx.Err() == nil; delay = min(delay+delay/4, keeperPatience) {
-		if wire.AtSocket(keeper.SocketPath(k.dir), func(name string) error {
-			conn, err = net.Dial("unix", name)
-			return err
-		}) == nil {
+		if conn, err := dialSocket(keeper.SocketPath(k.dir)); err == nil {
 			return conn, nil
 		}
 		if err := k.startOnce(); err != nil {

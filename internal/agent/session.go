@@ -71,7 +71,7 @@ func (a *Agent) holdSession(ctx context.Context, link *keeperLink) (accepted boo
 }
 
 func (s *session) greet(ctx context.Context, stream net.Conn) (first *api.ToAgent, err error) {
-	hello := new(api.Hello)
+	hello := &api.Hello{Address: s.Streams.Addr().String()}
 	if hello.Runs, hello.Ended, err = s.keeper.renew(ctx); err != nil {
 		return nil, err
 	}

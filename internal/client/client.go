@@ -16,6 +16,7 @@ import (
 	"basalt/api"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/lsfconf"
+	"basalt/internal/relay"
 	"basalt/internal/wire"
 )
 
@@ -89,52 +90,56 @@ func (c *Client) Stream(request *api.Request, restarted func(), receive func(*ap
 	request.Key = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, rand.Uint64()), rand.Uint64())
 	wait := outage{client: c}
 	for {
-		frame, err := wire.Append(nil, request)
-		if err != nil {
-			return err
-		}
-		err = c.exchange(frame, &wait, receive)
-		broken, retry := errors.AsType[brokenError](err)
-		if !retry {
-			return err
-		}
-		if err := wait.pause(broken.cause); err != nil {
+		if again, err := wait.outlast(c.exchange(request, &wait, receive)); !again {
 			return err
 		}
 		restarted()
 	}
 }
 
-// brokenError is a failure that waiting may cure.
-type brokenError struct{ cause error }
-
-func (b brokenError) Error() string { return b.cause.Error() }
-
-func (c *Client) exchange(frame []byte, wait *outage, receive func(*api.Response) error) error {
+// converse sends a request to the agent, and holds the connection while listen runs.
+func (c *Client) converse(request *api.Request, listen func(relay.Stream) error) error {
+	frame, err := wire.Append(nil, request)
+	if err != nil {
+		return err
+	}
 	conn, err := wire.Dial(c.Conf.Get(lsfconf.Socket))
 	if errors.Is(err, fs.ErrPermission) {
 		return lsf.Refuse("User permission denied", "This cluster serves only the user who started it.")
 	} else if err != nil {
-		return brokenError{err}
+		return relay.BrokenError{Cause: err}
 	}
-	defer conn.Close()
+	defer wire.HangUp(conn)
 	if _, err := conn.Write(frame); err != nil {
-		return brokenError{err}
+		return relay.BrokenError{Cause: err}
 	}
-	responses := wire.NewReader(conn)
-	for {
-		response := new(api.Response)
-		if err := responses.Read(response); err != nil {
-			return brokenError{err}
-		}
-		if refusal := response.Refusal; refusal != nil {
-			return lsf.Refuse(refusal.Message, refusal.Details...)
-		}
-		*wait = outage{client: c}
-		if err := receive(response); err != nil || !response.More {
-			return err
-		}
+	return listen(relay.Stream{Frames: wire.NewReader(conn), Conn: conn})
+}
+
+func readResponse(responses *wire.Reader) (*api.Response, error) {
+	response := new(api.Response)
+	if err := responses.Read(response); err != nil {
+		return nil, relay.BrokenError{Cause: err}
 	}
+	if refusal := response.Refusal; refusal != nil {
+		return nil, lsf.Refuse(refusal.Message, refusal.Details...)
+	}
+	return response, nil
+}
+
+func (c *Client) exchange(request *api.Request, wait *outage, receive func(*api.Response) error) error {
+	return c.converse(request, func(stream relay.Stream) error {
+		for {
+			response, err := readResponse(stream.Frames)
+			if err != nil {
+				return err
+			}
+			*wait = outage{client: c}
+			if err := receive(response); err != nil || !response.More {
+				return err
+			}
+		}
+	})
 }
 
 // outage paces the retries and the notices of one spell without an answer.
@@ -142,6 +147,15 @@ type outage struct {
 	client            *Client
 	began, nextNotice time.Time
 	delay             time.Duration
+}
+
+// outlast pauses after a failure that waiting may cure, and reports whether to try again.
+func (o *outage) outlast(err error) (again bool, final error) {
+	broken, again := errors.AsType[relay.BrokenError](err)
+	if again {
+		err = o.pause(broken.Cause)
+	}
+	return again && err == nil, err
 }
 
 func (o *outage) pause(cause error) error {

@@ -120,7 +120,7 @@ func (c *cluster) serve(ctx context.Context, self process) error {
 }
 
 func (c *cluster) openController(self process, authority *trust.Authority) (*controller.Controller, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", anyLoopbackPort)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"basalt/api"
@@ -22,8 +23,9 @@ import (
 )
 
 const (
-	tokenLife      = time.Minute
-	identitySuffix = ".pem"
+	tokenLife       = time.Minute
+	identitySuffix  = ".pem"
+	anyLoopbackPort = "127.0.0.1:0"
 )
 
 // fleet is the agents of all the configured hosts, in one process.
@@ -130,8 +132,14 @@ func (f *fleet) startAgent(host string) {
 	if f.agents[host] != nil {
 		return
 	}
+	streams, err := net.Listen("tcp", anyLoopbackPort)
+	if err != nil {
+		slog.Error("cannot start an agent", "host", host, "error", err)
+		return
+	}
+	m := &member{fleet: f, host: host}
 	a := agent.New(agent.Options{
-		Host: host, Connect: f.connector(host), Keeper: f.keeper, Accounts: f.accounts,
+		Host: host, Connect: m.connect, Streams: streams, Identity: m.identity, Keeper: f.keeper, Accounts: f.accounts,
 		Describe: func(reconfiguration uint64) *api.HostFacts { return f.describe(host, reconfiguration) },
 		NewMeter: f.meter(host), Environment: f.variables(),
 	})
@@ -179,35 +187,62 @@ func (f *fleet) meter(host string) func(*api.HostFacts) agent.Meter {
 	}
 }
 
-// connector tries the controllers in turn.
-func (f *fleet) connector(host string) func(context.Context) (agent.Uplink, error) {
-	if f.local != nil && f.isThisMachine(host) {
-		direct := agent.InProcess(func(stream net.Conn) { f.local.ServeStream(host, stream) })
-		return func(context.Context) (agent.Uplink, error) { return direct, nil }
-	}
-	var identity *trust.Identity
-	controllers, attempt := f.controllers(), 0
-	return func(ctx context.Context) (agent.Uplink, error) {
-		address, err := f.address(controllers[attempt%len(controllers)])
-		attempt++
-		if err == nil && identity == nil {
-			identity, err = f.identity(ctx, host, address)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return agent.Dial(ctx, identity, address)
-	}
+// member is one host's standing with the controllers.
+type member struct {
+	fleet    *fleet
+	host     string
+	attempts atomic.Uint64
+
+	mu     sync.Mutex
+	joined *trust.Identity
 }
 
-// identity has a new host join with a token, as a separate machine does.
-func (f *fleet) identity(ctx context.Context, host, address string) (*trust.Identity, error) {
-	path := f.path("private", "hosts", url.PathEscape(host)+identitySuffix)
-	identity, err := trust.LoadIdentity(path)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return identity, err
+// nextController gives their addresses in turn.
+func (m *member) nextController() (string, error) {
+	controllers := m.fleet.controllers()
+	return m.fleet.address(controllers[(m.attempts.Add(1)-1)%uint64(len(controllers))])
+}
+
+func (m *member) connect(ctx context.Context) (agent.Uplink, error) {
+	if local := m.fleet.local; local != nil && m.fleet.isThisMachine(m.host) {
+		return agent.InProcess(func(stream net.Conn) { local.ServeStream(m.host, stream) }), nil
 	}
-	if identity, err = trust.Join(ctx, address, host, f.authority.Token(host, time.Now().Add(tokenLife))); err != nil {
+	identity, err := m.identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	address, err := m.nextController()
+	if err != nil {
+		return nil, err
+	}
+	return agent.Dial(ctx, identity, address)
+}
+
+func (m *member) identity(ctx context.Context) (*trust.Identity, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.joined != nil {
+		return m.joined, nil
+	}
+	path := m.fleet.path("private", "hosts", url.PathEscape(m.host)+identitySuffix)
+	identity, err := trust.LoadIdentity(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		identity, err = m.join(ctx, path)
+	}
+	if err == nil {
+		m.joined = identity
+	}
+	return m.joined, err
+}
+
+// join has a new host join with a token, as a separate machine does.
+func (m *member) join(ctx context.Context, path string) (*trust.Identity, error) {
+	address, err := m.nextController()
+	if err != nil {
+		return nil, err
+	}
+	identity, err := trust.Join(ctx, address, m.host, m.fleet.authority.Token(m.host, time.Now().Add(tokenLife)))
+	if err != nil {
 		return nil, err
 	}
 	return identity, identity.Save(path)

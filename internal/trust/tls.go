@@ -73,9 +73,8 @@ func (g *Gate) Accept(raw net.Conn) (Peer, error) {
 	}
 	var role Role
 	if len(state.VerifiedChains) > 0 {
-		if subject := state.VerifiedChains[0][0].Subject; len(subject.OrganizationalUnit) == 1 {
-			peer.Name, role = subject.CommonName, Role(subject.OrganizationalUnit[0])
-		}
+		certificate := state.VerifiedChains[0][0]
+		peer.Name, role = certificate.Subject.CommonName, roleOf(certificate)
 	}
 	if peer.Service == ServiceAgent && role == RoleHost || peer.Service == ServiceRaft && role == RoleController {
 		return peer, conn.SetDeadline(time.Time{})

@@ -38,6 +38,12 @@ func Dial(path string) (*os.File, error) {
 	return os.NewFile(uintptr(fd), path), nil
 }
 
+// HangUp closes what Dial returned. Closing alone would wait for a goroutine that is still reading.
+func HangUp(conn *os.File) {
+	_ = syscall.Shutdown(int(conn.Fd()), syscall.SHUT_RDWR)
+	_ = conn.Close()
+}
+
 // PeerUID is the user at the other end of a Unix socket, as the kernel has it.
 func PeerUID(socket syscall.Conn) (uint32, error) {
 	raw, err := socket.SyscallConn()
