@@ -98,9 +98,8 @@ func (x Change_Kind) String() string {
 type HistoryQuery struct {
 	unknownFields []byte
 	// With any, the filter's empty user means every user.
-	Jobs []*JobRef `protobuf:"bytes,6,rep,name=jobs,proto3" json:"jobs,omitempty"`
-	// An encoded JobFilter, which this file cannot import.
-	Filter []byte `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	Jobs   []*JobRef  `protobuf:"bytes,6,rep,name=jobs,proto3" json:"jobs,omitempty"`
+	Filter *JobFilter `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Unset is any time.
 	Submitted  *Interval `protobuf:"bytes,2,opt,name=submitted,proto3" json:"submitted,omitempty"`
 	Dispatched *Interval `protobuf:"bytes,3,opt,name=dispatched,proto3" json:"dispatched,omitempty"`
@@ -122,7 +121,7 @@ func (x *HistoryQuery) GetJobs() []*JobRef {
 	return nil
 }
 
-func (x *HistoryQuery) GetFilter() []byte {
+func (x *HistoryQuery) GetFilter() *JobFilter {
 	if x != nil {
 		return x.Filter
 	}
@@ -377,7 +376,7 @@ func (this *HistoryQuery) EqualVT(that *HistoryQuery) bool {
 	} else if this == nil || that == nil {
 		return false
 	}
-	if !protobuf_go_lite.EqualBytes(this.Filter, that.Filter) {
+	if !protobuf_go_lite.IsEqualVT(this.Filter, that.Filter) {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Submitted, that.Submitted) {
@@ -618,8 +617,13 @@ func (m *HistoryQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0x12
 	}
-	if len(m.Filter) > 0 {
-		i = protobuf_go_lite.EncodeBytes(dAtA, i, m.Filter)
+	if m.Filter != nil {
+		size, err := m.Filter.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
 		i--
 		dAtA[i] = 0xa
 	}
@@ -931,7 +935,10 @@ func (m *HistoryQuery) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
-	n += protobuf_go_lite.SizeBytesNonEmpty(1, m.Filter)
+	if m.Filter != nil {
+		l = m.Filter.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	if m.Submitted != nil {
 		l = m.Submitted.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
@@ -1070,10 +1077,17 @@ func (m *HistoryQuery) UnmarshalVT(dAtA []byte) error {
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Filter", wireType)
 			}
-			m.Filter, iNdEx, err = protobuf_go_lite.DecodeBytesAppend(m.Filter, dAtA, iNdEx)
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
+			if m.Filter == nil {
+				m.Filter = &JobFilter{}
+			}
+			if err := m.Filter.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		case 2:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Submitted", wireType)

@@ -1610,6 +1610,8 @@ type Run struct {
 	EffectiveRequirement string   `protobuf:"bytes,4,opt,name=effective_requirement,json=effectiveRequirement,proto3" json:"effectiveRequirement,omitempty"`
 	// Who ordered it with brun.
 	ForcedBy string `protobuf:"bytes,5,opt,name=forced_by,json=forcedBy,proto3" json:"forcedBy,omitempty"`
+	// The speed of the first host.
+	CpuFactor float64 `protobuf:"fixed64,6,opt,name=cpu_factor,json=cpuFactor,proto3" json:"cpuFactor,omitempty"`
 }
 
 func (x *Run) Reset() {
@@ -1651,6 +1653,13 @@ func (x *Run) GetForcedBy() string {
 		return x.ForcedBy
 	}
 	return ""
+}
+
+func (x *Run) GetCpuFactor() float64 {
+	if x != nil {
+		return x.CpuFactor
+	}
+	return 0
 }
 
 // What a running job's processes use.
@@ -2034,6 +2043,110 @@ func (x *Restriction) GetTime() int64 {
 		return x.Time
 	}
 	return 0
+}
+
+// Empty fields match everything.
+type JobFilter struct {
+	unknownFields []byte
+	// A user, a user group or "all". Empty is the caller.
+	User  string `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
+	Queue string `protobuf:"bytes,2,opt,name=queue,proto3" json:"queue,omitempty"`
+	// A host or host group that the job runs on.
+	Host string `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
+	// May hold * and end in an index list.
+	Name    string     `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	Project string     `protobuf:"bytes,5,opt,name=project,proto3" json:"project,omitempty"`
+	States  []JobState `protobuf:"varint,6,rep,packed,name=states,proto3" json:"states,omitempty"`
+	// A job group and, unless it ends in "/", those below it.
+	JobGroup    string `protobuf:"bytes,7,opt,name=job_group,json=jobGroup,proto3" json:"jobGroup,omitempty"`
+	UserGroup   string `protobuf:"bytes,8,opt,name=user_group,json=userGroup,proto3" json:"userGroup,omitempty"`
+	Application string `protobuf:"bytes,9,opt,name=application,proto3" json:"application,omitempty"`
+	// May hold *.
+	Description    string `protobuf:"bytes,10,opt,name=description,proto3" json:"description,omitempty"`
+	LicenseProject string `protobuf:"bytes,11,opt,name=license_project,json=licenseProject,proto3" json:"licenseProject,omitempty"`
+}
+
+func (x *JobFilter) Reset() {
+	*x = JobFilter{}
+}
+
+func (*JobFilter) ProtoMessage() {}
+
+func (x *JobFilter) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *JobFilter) GetQueue() string {
+	if x != nil {
+		return x.Queue
+	}
+	return ""
+}
+
+func (x *JobFilter) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *JobFilter) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *JobFilter) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *JobFilter) GetStates() []JobState {
+	if x != nil {
+		return x.States
+	}
+	return nil
+}
+
+func (x *JobFilter) GetJobGroup() string {
+	if x != nil {
+		return x.JobGroup
+	}
+	return ""
+}
+
+func (x *JobFilter) GetUserGroup() string {
+	if x != nil {
+		return x.UserGroup
+	}
+	return ""
+}
+
+func (x *JobFilter) GetApplication() string {
+	if x != nil {
+		return x.Application
+	}
+	return ""
+}
+
+func (x *JobFilter) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *JobFilter) GetLicenseProject() string {
+	if x != nil {
+		return x.LicenseProject
+	}
+	return ""
 }
 
 func (this *IndexRange) EqualVT(that *IndexRange) bool {
@@ -2768,6 +2881,9 @@ func (this *Run) EqualVT(that *Run) bool {
 	if this.ForcedBy != that.ForcedBy {
 		return false
 	}
+	if this.CpuFactor != that.CpuFactor {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2986,6 +3102,55 @@ func (this *Restriction) EqualVT(that *Restriction) bool {
 
 func (this *Restriction) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Restriction)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *JobFilter) EqualVT(that *JobFilter) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.User != that.User {
+		return false
+	}
+	if this.Queue != that.Queue {
+		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.Project != that.Project {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.States, that.States) {
+		return false
+	}
+	if this.JobGroup != that.JobGroup {
+		return false
+	}
+	if this.UserGroup != that.UserGroup {
+		return false
+	}
+	if this.Application != that.Application {
+		return false
+	}
+	if this.Description != that.Description {
+		return false
+	}
+	if this.LicenseProject != that.LicenseProject {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *JobFilter) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*JobFilter)
 	if !ok {
 		return false
 	}
@@ -4564,6 +4729,11 @@ func (m *Run) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.CpuFactor != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.CpuFactor))))
+		i--
+		dAtA[i] = 0x31
+	}
 	if len(m.ForcedBy) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.ForcedBy)
 		i--
@@ -5001,6 +5171,93 @@ func (m *Restriction) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *JobFilter) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *JobFilter) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *JobFilter) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.LicenseProject) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.LicenseProject)
+		i--
+		dAtA[i] = 0x5a
+	}
+	if len(m.Description) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
+		i--
+		dAtA[i] = 0x52
+	}
+	if len(m.Application) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Application)
+		i--
+		dAtA[i] = 0x4a
+	}
+	if len(m.UserGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.UserGroup)
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.JobGroup) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.JobGroup)
+		i--
+		dAtA[i] = 0x3a
+	}
+	if len(m.States) > 0 {
+		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.States)
+		i--
+		dAtA[i] = 0x32
+	}
+	if len(m.Project) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Project)
+		i--
+		dAtA[i] = 0x2a
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.Host) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.Queue) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Queue)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.User) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.User)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *IndexRange) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -5411,6 +5668,7 @@ func (m *Run) SizeVT() (n int) {
 	}
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.EffectiveRequirement)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ForcedBy)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.CpuFactor)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5519,6 +5777,27 @@ func (m *Restriction) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Time)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *JobFilter) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Queue)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Project)
+	n += protobuf_go_lite.SizeVarintPacked(1, m.States)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.JobGroup)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.UserGroup)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Application)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.LicenseProject)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7855,6 +8134,18 @@ func (m *Run) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.ForcedBy = v
+		case 6:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuFactor", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.CpuFactor = float64(math.Float64frombits(v))
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -8513,6 +8804,182 @@ func (m *Restriction) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *JobFilter) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: JobFilter: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: JobFilter: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field User", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.User = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Queue", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Queue = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Host = v
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Project", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Project = v
+		case 6:
+			if wireType == 0 {
+				var v JobState
+				var _v uint64
+				_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+				v = JobState(_v)
+				if err != nil {
+					return err
+				}
+				m.States = append(m.States, v)
+			} else if wireType == 2 {
+				packedStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				iNdEx = packedStart
+				var elementCount int
+				elementCount = protobuf_go_lite.PackedVarintElementCount(dAtA[iNdEx:postIndex])
+				if elementCount != 0 && len(m.States) == 0 {
+					m.States = make([]JobState, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v JobState
+					var _v uint64
+					_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+					v = JobState(_v)
+					if err != nil {
+						return err
+					}
+					m.States = append(m.States, v)
+				}
+			} else {
+				return fmt.Errorf("proto: wrong wireType = %d for field States", wireType)
+			}
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field JobGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.JobGroup = v
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserGroup", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.UserGroup = v
+		case 9:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Application", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Application = v
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Description", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Description = v
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LicenseProject", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.LicenseProject = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -121,7 +121,6 @@ func (b *bjobs) setStyle(site settings, now time.Time) {
 		HMS:        b.hms || site.enabled("LSB_HMS_TIME_FORMAT"),
 		User:       os.Getenv("USER"),
 		Home:       os.Getenv("HOME"),
-		CPUFactor:  cpuFactors(),
 	}
 }
 

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
-	"sync"
 
 	"basalt/api"
 	"basalt/internal/cli/layout"
@@ -53,19 +51,6 @@ func (h *hostChoice) servers(names []string) ([]*api.HostRecord, error) {
 		return nil, lsf.Refuse(first + ": Host is not used by the batch system")
 	}
 	return hosts, nil
-}
-
-// cpuFactors looks up hosts' speeds. Few listings need any, so the cluster is not asked before the first is wanted.
-func cpuFactors() func(host string) float64 {
-	all := sync.OnceValue(func() map[string]float64 {
-		factors := map[string]float64{}
-		hosts, _ := new(hostChoice).hosts(nil) // without them, the fields that need one are missing
-		for _, host := range hosts {
-			factors[host.Name] = cmp.Or(host.CpuFactor, 1)
-		}
-		return factors
-	})
-	return func(host string) float64 { return all()[host] }
 }
 
 // freeMemory shows megabytes in the five characters that a load index has.

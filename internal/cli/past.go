@@ -84,9 +84,7 @@ func (p *past) stream(c *console, style *jobview.Style, take func(*pastview.Row)
 	if err != nil {
 		return err
 	}
-	if p.query.Filter, err = p.filter.MarshalVT(); err != nil {
-		return err
-	}
+	p.query.Filter = &p.filter
 	var place bookmark
 	return cluster.Stream(&api.Request{Verb: &api.Request_History{History: &p.query}}, place.restart, func(part *api.Response) error {
 		adopt(style, settings{cluster.Conf}, part)

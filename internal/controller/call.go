@@ -162,9 +162,6 @@ func (c *call) mayControl(state *cluster.State, job *cluster.Job) bool {
 	return job.User == c.Caller.User || c.administers(state, job)
 }
 
-// hiddenScript stands for a script that is not the caller's to see.
-const hiddenScript = "<script>"
-
 // command is the job's command as the caller may see it.
 func (c *call) command(state *cluster.State, job *cluster.Job) string {
 	switch {
@@ -173,5 +170,5 @@ func (c *call) command(state *cluster.State, job *cluster.Job) string {
 	case c.mayControl(state, job):
 		return api.ScriptSummary(job.Script())
 	}
-	return hiddenScript
+	return api.HiddenScript
 }

@@ -51,10 +51,7 @@ func (t *turn) launch(id lsf.JobID, position cluster.Position) {
 
 // terms is the part of a launch that bmod can change.
 func (t *turn) terms(element cluster.Element) *api.Launch {
-	speed := 1.0
-	if host, found := t.state.HostNamed(element.Run.Shares[0].Host); found {
-		speed = cmp.Or(host.Profile.CPUFactor, 1)
-	}
+	speed := element.Run.CpuFactor
 	onHost := func(seconds int64, factor float64) int64 {
 		return int64(math.Ceil(min(float64(seconds)*cmp.Or(factor, speed)/speed, lsf.MaxRunTime.Seconds())))
 	}

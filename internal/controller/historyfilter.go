@@ -17,10 +17,7 @@ type pastFilter struct {
 }
 
 func (c *call) newPastFilter(view *cluster.State, query *api.HistoryQuery) (*pastFilter, error) {
-	given := new(api.JobFilter)
-	if err := given.UnmarshalVT(query.Filter); err != nil {
-		return nil, err
-	}
+	given := cmp.Or(query.Filter, new(api.JobFilter))
 	p := &pastFilter{queues: given.Queue, hostNames: given.Host, projects: given.Project}
 	given.Queue, given.Host, given.Project = "", "", ""
 	if len(strings.Fields(given.User)) > 1 {

@@ -93,7 +93,7 @@ func (l *listing) addPast(ref *api.JobRef) {
 func (l *listing) addRecalled(record *api.JobRecord) {
 	job := &cluster.Job{Job: record.Job}
 	if job.Spec.Command == "" && !l.call.mayControl(l.filter.state, job) {
-		record.Command = hiddenScript
+		record.Command = api.HiddenScript
 	}
 	record.Elements = slices.DeleteFunc(record.Elements, func(e *api.ElementRecord) bool {
 		e.Marks = l.visible(job, e.Marks)

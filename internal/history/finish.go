@@ -47,7 +47,7 @@ func addEnd(r *acct.Record, element *api.ElementRecord) {
 	r.UserSeconds, r.SystemSeconds = float64(usage.CpuMillis-usage.SystemMillis)/1000, float64(usage.SystemMillis)/1000
 	r.MaxMemoryKB, r.AverageMemoryKB, r.MaxSwapKB = usage.MaxMemoryBytes>>10, usage.AverageMemoryBytes>>10, usage.MaxSwapBytes>>10
 	if run := element.Run; run != nil {
-		r.StartTime, r.RunSeconds, r.HostFactor = seconds(run.StartTime), element.RunSeconds(), 1
+		r.StartTime, r.RunSeconds, r.HostFactor = seconds(run.StartTime), element.RunSeconds(), run.CpuFactor
 		r.TaskHosts, r.SlotHosts, r.EffectiveRequirement = run.TaskHosts(false), run.SlotHosts(false), run.EffectiveRequirement
 	}
 }

@@ -20,8 +20,5 @@ func Force(state *cluster.State, terms *api.Job, hosts []*cluster.Host, now clus
 		}
 		parts[places[host]].tasks++
 	}
-	return &api.Run{
-		Id: uint64(state.NextRunID()), StartTime: int64(now), EffectiveRequirement: d.plan.Text,
-		Shares: newFitter(state, d, need, cluster.Now).shares(parts),
-	}, nil
+	return newFitter(state, d, need, cluster.Now).run(parts, d.plan.Text, now), nil
 }

@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"cmp"
+
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf/config"
@@ -28,6 +30,14 @@ func (l *layout) charge(usage resreq.Usage, host *cluster.Host, has, more int) c
 		l.drawn[pool] += amount
 	}
 	return amount
+}
+
+// run is the start of the job on a placement.
+func (f *fitter) run(parts []part, requirement string, now cluster.Time) *api.Run {
+	return &api.Run{
+		Id: uint64(f.values.State.NextRunID()), StartTime: int64(now), Shares: f.shares(parts),
+		EffectiveRequirement: requirement, CpuFactor: cmp.Or(parts[0].host.Profile.CPUFactor, 1),
+	}
 }
 
 // shares turns a placement into what the job holds on each host.

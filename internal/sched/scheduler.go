@@ -145,11 +145,7 @@ func (s *Scheduler) try(c *class, journal Journal) {
 	}
 	job, _ := s.state.Job(lsf.JobID(w.terms.Id))
 	ready, _, _ := s.ready.First(w.serial, job.Array.All())
-	run := &api.Run{
-		Id: uint64(s.state.NextRunID()), StartTime: int64(s.now),
-		Shares: f.shares(parts), EffectiveRequirement: w.requirement,
-	}
-	started := &api.Started{Job: job.Id, Position: uint32(ready.From), Run: run}
+	started := &api.Started{Job: job.Id, Position: uint32(ready.From), Run: f.run(parts, w.requirement, s.now)}
 	journal.Record(&api.Event{Kind: &api.Event_Started{Started: started}})
 	for _, p := range parts {
 		s.ranking.rerank(f, p.host, s.state.Host(p.host.Index))

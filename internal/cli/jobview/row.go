@@ -23,8 +23,6 @@ type Style struct {
 	Level       ReasonLevel
 	HMS         bool   // the durations of -o are hh:mm:ss
 	User, Home  string // the caller's
-	// CPUFactor is a host's speed, or zero if that is not known.
-	CPUFactor func(host string) float64
 }
 
 // row is one job, or one element of an array.

@@ -133,11 +133,7 @@ func (r *row) allowance() (length time.Duration, mark string) {
 func (r *row) wallClockLimit() time.Duration {
 	seconds := float64(r.job.RunLimitSeconds)
 	if reference := r.job.RunLimitCpuFactor; reference > 0 && seconds > 0 {
-		factor := r.style.CPUFactor(r.firstHost())
-		if factor == 0 {
-			return 0
-		}
-		seconds = min(seconds*reference/factor, lsf.MaxRunTime.Seconds())
+		seconds = min(seconds*reference/r.element.Run.GetCpuFactor(), lsf.MaxRunTime.Seconds())
 	}
 	return time.Duration(seconds * float64(time.Second))
 }

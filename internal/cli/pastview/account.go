@@ -149,7 +149,4 @@ func (a *Accounts) Summary(query *api.HistoryQuery) {
 		a.printf(" Total throughput: %16.2f (jobs/hour)  during%8.2f hours", float64(a.Rows)/hours, hours)
 		a.printf(" Beginning time:       %s      Ending time:          %s", a.time(a.first).Format(shortDate), a.time(last).Format(shortDate))
 	}
-	// These count the time that a job's resources lie idle between scheduling cycles, and Basalt has no cycles.
-	a.printf(" Scheduler Efficiency for %d jobs", a.Rows)
-	a.Line(" Slot Utilization:          100.00%  Memory Utilization:            100.00% ")
 }
