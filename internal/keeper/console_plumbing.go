@@ -55,8 +55,8 @@ func (c *console) connect(shell *syscall.ProcAttr) error {
 }
 
 func setVariable(shell *syscall.ProcAttr, name, value string) {
-	others := slices.DeleteFunc(slices.Clone(shell.Env), func(v string) bool { return strings.HasPrefix(v, name+"=") })
-	shell.Env = append(others, name+"="+value)
+	shell.Env = slices.DeleteFunc(slices.Clone(shell.Env), func(v string) bool { return strings.HasPrefix(v, name+"=") })
+	shell.Env = append(shell.Env, name+"="+value)
 }
 
 // hasFile reports whether the user named a file for one of the job's descriptors.
