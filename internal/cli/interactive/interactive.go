@@ -40,7 +40,9 @@ func Check(spec *api.JobSpec) error {
 // Run joins the process's standard streams to the job's, and returns the job's exit status.
 func Run(cluster *client.Client, id lsf.JobID, spec *api.JobSpec, stderr io.Writer) (exitStatus int) {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	// A broken connection raises it too, so a closed output is known by its error.
+	signal.Ignore(syscall.SIGPIPE)
 	defer signal.Stop(signals)
 	fmt.Fprintln(stderr, "<<Waiting for dispatch ...>>")
 
@@ -54,17 +56,17 @@ func Run(cluster *client.Client, id lsf.JobID, spec *api.JobSpec, stderr io.Writ
 		select {
 		case err := <-followed:
 			s.terminal.close()
+			if err != nil {
+				s.awaitKill()
+			}
 			return s.conclude(err, interrupted)
 		case received := <-signals:
-			killed := s.kill()
 			if received == syscall.SIGINT && !interrupted {
+				s.kill()
 				continue
 			}
 			s.terminal.close()
-			select {
-			case <-killed:
-			case <-time.After(killPatience):
-			}
+			s.awaitKill()
 			return signalStatusBase + int(received.(syscall.Signal))
 		}
 	}
@@ -81,7 +83,17 @@ func (s *session) kill() <-chan struct{} {
 	return answered
 }
 
+func (s *session) awaitKill() {
+	select {
+	case <-s.kill():
+	case <-time.After(killPatience):
+	}
+}
+
 func (s *session) conclude(err error, interrupted bool) (exitStatus int) {
+	if errors.Is(err, syscall.EPIPE) {
+		return signalStatusBase + int(syscall.SIGPIPE)
+	}
 	if err != nil {
 		s.complain(err.Error())
 		if refusal, explained := errors.AsType[*lsf.Refusal](err); explained {

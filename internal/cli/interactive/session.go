@@ -1,13 +1,11 @@
 package interactive
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"basalt/api"
@@ -136,10 +134,6 @@ func (a *attendance) showOutput() {
 		case api.Piece_STDERR:
 			_, a.failure = a.stderr.Write(piece.Data)
 		default:
-		}
-		if errors.Is(a.failure, syscall.EPIPE) {
-			// SIGPIPE is on its way, and ends the job and bsub without a word.
-			a.failure = nil
 		}
 		if piece.End || a.failure != nil {
 			return
