@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"basalt/api"
+	"basalt/internal/accept"
 	"basalt/internal/history"
 	"basalt/internal/lsf/config"
 	"basalt/internal/store"
@@ -41,6 +42,8 @@ type Options struct {
 	Owner string
 	// RunHooks allows the programs that the configuration names to be run.
 	RunHooks bool
+	// Throwaway says that the cluster is a trial, which mails nothing unasked through the machine's own sendmail.
+	Throwaway bool
 	// ConfDir, ServerDir and ShareDir are LSF_ENVDIR, LSF_SERVERDIR and LSB_SHAREDIR.
 	ConfDir, ServerDir, ShareDir string
 	// ReadConfig reads the configuration files.
@@ -82,7 +85,7 @@ func Open(o Options) (*Controller, error) {
 func (c *Controller) Run(ctx context.Context) (err error) {
 	defer c.archive.Close()
 	defer func() { err = errors.Join(err, c.Listener.Close(), c.store.Close()) }()
-	go c.acceptPeers(ctx)
+	go accept.Each(c.Listener.Accept, func(conn net.Conn) { c.servePeer(ctx, conn) })
 	for {
 		var again <-chan time.Time
 		if c.store.Leads() {

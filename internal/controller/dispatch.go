@@ -8,6 +8,7 @@ import (
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
+	"basalt/internal/lsf/config"
 )
 
 // runLimitGrace is how long LSF lets a job outlive SIGUSR2.
@@ -77,6 +78,9 @@ func (t *turn) executionPolicy() *api.ExecutionPolicy {
 	}
 	if t.RunHooks {
 		policy.MailProgram = p.MailProgram
+	}
+	if t.Throwaway && p.MailProgram == config.DefaultMailProgram {
+		policy.MailReports = false
 	}
 	return policy
 }

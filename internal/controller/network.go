@@ -2,7 +2,6 @@ package controller
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"time"
@@ -12,23 +11,6 @@ import (
 
 	"basalt/internal/trust"
 )
-
-// acceptPause keeps a shortage of descriptors from becoming a busy loop.
-const acceptPause = 50 * time.Millisecond
-
-func (c *Controller) acceptPeers(ctx context.Context) {
-	for {
-		conn, err := c.Listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			slog.Warn("cannot accept a connection", "error", err)
-			time.Sleep(acceptPause)
-			continue
-		}
-		go c.servePeer(ctx, conn)
-	}
-}
 
 func (c *Controller) servePeer(ctx context.Context, conn net.Conn) {
 	peer, err := c.gate.Accept(conn)

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"basalt/internal/accept"
 	"basalt/internal/wire"
 )
 
@@ -28,7 +29,6 @@ const (
 	// helloPatience is how long an agent has to connect to a new keeper, and then to say who it is.
 	helloPatience        = 5 * time.Second
 	housekeepingInterval = time.Second
-	acceptRetryPause     = 50 * time.Millisecond
 )
 
 // SocketPath is where the keeper of dir listens.
@@ -99,7 +99,7 @@ func Serve(ctx context.Context, dir string) error {
 	}
 	// From here on every mode is spelled out, since each job has a umask of its own.
 	unix.Umask(0)
-	go k.accept(listener)
+	go accept.Each(listener.AcceptUnix, k.converse)
 	k.keepHouse(ctx)
 
 	// The socket goes before the lock, so that it is never a successor's socket that is removed.
@@ -161,21 +161,6 @@ func listen(path string) (*net.UnixListener, error) {
 		listener.SetUnlinkOnClose(false)
 	}
 	return listener, err
-}
-
-func (k *keeper) accept(listener *net.UnixListener) {
-	for {
-		socket, err := listener.AcceptUnix()
-		switch {
-		case errors.Is(err, net.ErrClosed):
-			return
-		case err != nil:
-			slog.Warn("cannot accept a connection", "error", err)
-			time.Sleep(acceptRetryPause)
-		default:
-			go k.converse(socket)
-		}
-	}
 }
 
 // keepHouse does what is kept off the jobs' path. It returns once the keeper takes no more orders.

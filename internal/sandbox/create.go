@@ -111,12 +111,16 @@ func (c *cluster) installConfig(source string) (err error) {
 			return err
 		}
 	}
-	_, report := config.Load(confdir.Complete(files, c.site()))
+	loaded, report := config.Load(confdir.Complete(files, c.site()))
 	if err := faults(report); err != nil {
 		return fmt.Errorf("the configuration in %s does not load:\n%w", source, err)
 	}
 	if n := len(report.Warnings); n > 0 {
 		fmt.Fprintf(os.Stderr, "basalt: the configuration has warnings (%d): \"basalt check-config %s\" lists them\n", n, source)
+	}
+	if !c.Hooks && (slices.ContainsFunc(loaded.Queues, (*config.Queue).NamesPrograms) ||
+		slices.ContainsFunc(loaded.Applications, (*config.Application).NamesPrograms)) {
+		fmt.Fprintln(os.Stderr, "basalt: the configuration's pre- and post-exec commands, starters and job controls run only with --hooks")
 	}
 	return confdir.Install(files, c.site())
 }

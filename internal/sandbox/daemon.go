@@ -136,7 +136,8 @@ func (c *cluster) openController(self process, authority *trust.Authority) (*con
 		Name: string(self), Members: members, Locate: func(name string) (string, error) { return c.address(process(name)) },
 		Dir: c.path("private", string(self)), Listener: listener, Authority: authority,
 		Owner: c.Owner, ReadConfig: c.readConfig, RaftLog: os.Stderr,
-		RunHooks: c.Hooks || !c.Imported, ConfDir: c.confDir(), ServerDir: c.serverDir(), ShareDir: c.site().ShareDir,
+		RunHooks: c.Hooks || !c.Imported, Throwaway: c.Throwaway,
+		ConfDir: c.confDir(), ServerDir: c.serverDir(), ShareDir: c.site().ShareDir,
 		Leading: func() (io.Closer, error) { return c.lock(leaderLock(self), syscall.F_SETLK) },
 	})
 }

@@ -116,11 +116,9 @@ func judgeSyntax(j *job) (*findings, error) {
 		found.noteUnsupported(requirement.Unsupported())
 	}
 	if j.Dependency != "" {
-		expression, err := depend.Parse(j.Dependency)
-		if err != nil {
+		if _, err := depend.Parse(j.Dependency); err != nil {
 			return nil, j.locate(err)
 		}
-		found.noteUnsupported(expression.Unsupported())
 	}
 	return found, nil
 }

@@ -23,7 +23,7 @@ func (j *job) locate(err error) error {
 			requirements = append(requirements, use.Argument)
 			fault = faultOf(resreq.Parse(requirements...))
 		case "w":
-			fault = faultOf(depend.Parse(use.Argument))
+			_, fault = depend.Parse(use.Argument)
 		}
 		if sameRefusal(fault, refusal) {
 			cause := fmt.Sprintf("%s: -%s: %s", use.Place, use.Name, refusal.Details[0])
@@ -33,8 +33,8 @@ func (j *job) locate(err error) error {
 	return err
 }
 
-// faultOf takes a parser's results.
-func faultOf(parsed interface{ Unsupported() error }, err error) error {
+// faultOf takes the parser's results.
+func faultOf(parsed *resreq.Requirement, err error) error {
 	if err != nil {
 		return err
 	}

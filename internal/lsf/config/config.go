@@ -45,6 +45,9 @@ type Config struct {
 	confEntries, paramEntries      row
 }
 
+// DefaultMailProgram is LSB_MAILPROG when it is not set.
+const DefaultMailProgram = "/usr/lib/sendmail"
+
 // Params are the cluster-wide settings of lsf.conf and lsb.params.
 type Params struct {
 	LimitUnit          lsf.Bytes // of a bare -M or MEMLIMIT: LSF_UNIT_FOR_LIMITS, else KB
@@ -81,7 +84,7 @@ type Params struct {
 	ExitAfterPreExecTries bool
 	PreExecTimeout        time.Duration // JOB_PREPROC_TIMEOUT
 	PostExecTimeout       time.Duration // JOB_POSTPROC_TIMEOUT
-	MailProgram           string        // LSB_MAILPROG, else /usr/lib/sendmail
+	MailProgram           string        // LSB_MAILPROG
 	MailTo                string        // LSB_MAILTO, else !U
 	MailReports           bool          // LSB_JOB_REPORT_MAIL is not N
 	MailSizeLimit         lsf.Bytes
@@ -202,6 +205,11 @@ type Rules struct {
 	WarningTime                time.Duration
 
 	ClosedBecause string // a restriction that Basalt cannot honour
+}
+
+// NamesPrograms reports whether the rules have a command of the site's run.
+func (r *Rules) NamesPrograms() bool {
+	return r.PreExec+r.PostExec+r.Starter+r.Suspend.Command+r.Resume.Command+r.Terminate.Command != ""
 }
 
 // JobControl is a signal or a shell command. The zero value is the default action.

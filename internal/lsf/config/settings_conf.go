@@ -47,7 +47,7 @@ var confSettings = scope{title: "lsf.conf", settings: []setting{
 		read: func(r reading) { r.defaultFacts.LocalResources = r.localResources(r.entry) }},
 	{names: "LSB_MOD_ALL_JOBS", unset: "N", note: "bmod may change a running job's limits and files",
 		read: func(r reading) { r.Params.ModifyRunningJobs = r.on() }},
-	{names: "LSB_MAILPROG", unset: "/usr/lib/sendmail", note: "the program that sends mail",
+	{names: "LSB_MAILPROG", unset: DefaultMailProgram, note: "the program that sends mail",
 		read: func(r reading) { r.Params.MailProgram = r.value }},
 	{names: "LSB_MAILTO", unset: "!U", note: "the address; !U is the user and !H the submission host",
 		read: func(r reading) { r.Params.MailTo = r.value }},

@@ -155,14 +155,3 @@ func (n *node) evaluate(verdicts []Verdict) Verdict {
 	}
 	return result
 }
-
-// Unsupported refuses, by name, the first condition that can be read but not evaluated.
-func (e *Expression) Unsupported() error {
-	for _, c := range e.Conditions {
-		if c.Kind == PostDone || c.Kind == PostErr || c.Kind == External {
-			return lsf.Refuse("Dependency condition "+c.Kind.String()+"() is not supported",
-				"This release of Basalt cannot evaluate "+c.Text+".")
-		}
-	}
-	return nil
-}

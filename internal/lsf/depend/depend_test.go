@@ -48,7 +48,7 @@ func TestConditions(t *testing.T) {
 		{`post_err(a)`, PostErr, Target{Name: "a"}, nil, ""},
 	} {
 		e := mustParse(t, " "+want.Text+" ")
-		if !reflect.DeepEqual(e.Conditions, []Condition{want}) || e.Unsupported() != nil {
+		if !reflect.DeepEqual(e.Conditions, []Condition{want}) {
 			t.Errorf("got %+v, want %+v", e.Conditions, want)
 		}
 	}
@@ -80,14 +80,6 @@ func TestSyntaxErrors(t *testing.T) {
 	} {
 		_, err := Parse(text)
 		lsftest.WantRefusal(t, text, err, want)
-	}
-}
-
-func TestUnsupportedConditionsAreNamed(t *testing.T) {
-	for text, want := range map[string]string{
-		"1 && post_done(2)": "post_done()", "post_err(a)": "post_err()", `external(3, "go on")`: "external()",
-	} {
-		lsftest.WantRefusal(t, text, mustParse(t, text).Unsupported(), want+" is not supported")
 	}
 }
 
