@@ -1,63 +1,61 @@
-"""An unmodified dask-jobqueue LSFCluster computes a result. "make test-clients" runs this in a sandbox."""
+"""dask-jobqueue's LSFCluster. It never calls bjobs: a job has failed when its worker is gone."""
 
 import os
-import subprocess
-import tempfile
-from pathlib import Path
 
-from dask.distributed import Client
+from dask.distributed import Client, KilledWorker
 from dask_jobqueue import LSFCluster
 
+import lsf
+
 WORKERS = 2
-PATIENCE_SECONDS = 120
 
 
-def lsf(*argv):
-    return subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True, timeout=PATIENCE_SECONDS).stdout
-
-
-def compute(directory):
-    """Returns the IDs of the jobs in which the workers ran."""
-    cluster = LSFCluster(
+def new_cluster(**options):
+    any_port = f"{lsf.LOOPBACK}:0"
+    return LSFCluster(
         cores=1,
         memory="1GB",
-        walltime="00:10",
-        log_directory=directory,
-        local_directory=directory,
-        scheduler_options={"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        worker_extra_args=["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+        log_directory="logs",
+        scheduler_options={"host": lsf.LOOPBACK, "dashboard_address": any_port, "allowed_failures": 0},
+        worker_extra_args=["--host", lsf.LOOPBACK, "--no-dashboard", "--dashboard-address", any_port],
+        **options,
     )
-    with cluster, Client(cluster) as client:
-        cluster.scale(jobs=WORKERS)
-        client.wait_for_workers(WORKERS, timeout=PATIENCE_SECONDS)
+
+
+def worker_jobs(client, count):
+    client.wait_for_workers(count, timeout=lsf.PATIENCE_SECONDS)
+    return set(client.run(os.getenv, "LSB_JOBID").values())
+
+
+def work():
+    with new_cluster(n_workers=WORKERS) as cluster, Client(cluster) as client:
+        jobs = worker_jobs(client, WORKERS)
         squares = client.map(pow, range(100), [2] * 100)
-        total = client.submit(sum, squares).result(timeout=PATIENCE_SECONDS)
-        assert total == 328350, total
-        jobs = sorted(client.run(lambda: os.environ["LSB_JOBID"]).values())
-        assert len(set(jobs)) == WORKERS, jobs
+        lsf.expect(client.submit(sum, squares).result(lsf.PATIENCE_SECONDS), 328350)
         # dask reads the unit of -M from lsf.conf.
-        listed = lsf("bjobs", "-noheader", "-o", "stat memlimit:S", *jobs)
-        assert listed == "RUN 1000 M\n" * WORKERS, listed
-    return jobs
+        lsf.expect(lsf.bjobs("stat memlimit:S", *jobs), ["RUN 1000 M"] * WORKERS)
 
 
-def explain(directory):
-    print(lsf("bjobs", "-a", "-l"))
-    for log in sorted(Path(directory).glob("*.err")):
-        print(f"{log.name}:\n{log.read_text()}")
+def fail():
+    # A nanny would start another worker inside the same job.
+    with new_cluster(n_workers=1, nanny=False) as cluster, Client(cluster) as client:
+        (job,) = worker_jobs(client, 1)
+        error = client.submit(os._exit, 3).exception(lsf.PATIENCE_SECONDS)
+        lsf.expect(type(error), KilledWorker)
+        lsf.expect_failed(job, 3)
 
 
-def main():
-    with tempfile.TemporaryDirectory() as directory:
-        try:
-            jobs = compute(directory)
-        except Exception:
-            explain(directory)
-            raise
-        # Closing the cluster ends its jobs.
-        lsf("bwait", "-w", " && ".join(f"ended({job})" for job in jobs))
-    print(f"dask-jobqueue: jobs {' and '.join(jobs)} computed the result")
+def cancel():
+    # A worker that has connected is also asked to leave, and may do so before bkill reaches it.
+    with new_cluster(n_workers=1, job_script_prologue=["sleep 600"]) as cluster:
+        (job,) = (worker.job_id for worker in cluster.workers.values())
+        lsf.wait_until_running(job)
+        cluster.scale(0)
+        lsf.wait_for(lambda: not cluster.workers, "dask to drop the job")
+        lsf.expect_cancelled(job)
 
 
 if __name__ == "__main__":
-    main()
+    work()
+    fail()
+    cancel()
