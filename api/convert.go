@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	strconv "strconv"
 
 	"basalt/internal/lsf"
 )
@@ -27,6 +28,17 @@ func ToIndexList(ranges []*IndexRange) (lsf.IndexList, error) {
 		list = append(list, lsf.IndexRange{Start: lsf.Index(r.Start), End: lsf.Index(r.End), Step: lsf.Index(r.Step)})
 	}
 	return lsf.NewIndexList(list)
+}
+
+// ParseJobRef reads a command's operand: 12, 12[3] or 12[1-9:2,20]. It allows the ID 0, without indices.
+func ParseJobRef(operand string) (*JobRef, error) {
+	digits, indices, listErr := lsf.CutIndexList(operand)
+	id, idErr := strconv.ParseUint(digits, 10, 64)
+	if listErr != nil || idErr != nil || id == 0 && len(indices) > 0 {
+		return nil, lsf.Refuse(operand+": Illegal job ID",
+			`A job is a number, or elements of an array such as "12[3]" or "12[1-9:2,20]". Indices start at 1.`)
+	}
+	return &JobRef{Id: id, Indices: FromIndexList(indices)}, nil
 }
 
 // Refused returns the response that reports err.

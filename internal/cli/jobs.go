@@ -15,16 +15,13 @@ import (
 // parseJobs reads operands such as 12 and "12[1-5:2]". ID 0 is no job: it stands for all that the filter matches.
 func parseJobs(operands []string) (jobs []*api.JobRef, all bool, err error) {
 	for _, operand := range operands {
-		digits, indices, listErr := lsf.CutIndexList(operand)
-		id, idErr := strconv.ParseUint(digits, 10, 64)
-		switch {
-		case listErr != nil || idErr != nil || (id == 0 && len(indices) > 0):
-			return nil, false, lsf.Refuse(operand+": Illegal job ID",
-				`A job is a number, or elements of an array such as "12[3]" or "12[1-9:2,20]". Indices start at 1.`)
-		case id == 0:
+		switch job, err := api.ParseJobRef(operand); {
+		case err != nil:
+			return nil, false, err
+		case job.Id == 0:
 			all = true
 		default:
-			jobs = append(jobs, &api.JobRef{Id: id, Indices: api.FromIndexList(indices)})
+			jobs = append(jobs, job)
 		}
 	}
 	if all && len(jobs) > 0 {

@@ -3,7 +3,6 @@ package bsub
 import (
 	"fmt"
 	"os"
-	"strconv"
 
 	"basalt/api"
 	"basalt/internal/cli/jobview"
@@ -78,12 +77,11 @@ func parseTarget(operands []string) (*api.JobRef, error) {
 	if len(operands) > 1 {
 		return nil, lsf.Refuse(operands[1]+": Unexpected argument", advice)
 	}
-	digits, indices, listErr := lsf.CutIndexList(operands[0])
-	id, idErr := strconv.ParseUint(digits, 10, 64)
-	if listErr != nil || idErr != nil || id == 0 {
-		return nil, lsf.Refuse(operands[0]+": Illegal job ID", advice)
+	job, err := api.ParseJobRef(operands[0])
+	if err == nil && job.Id == 0 {
+		return nil, lsf.Refuse("0: Illegal job ID", advice)
 	}
-	return &api.JobRef{Id: id, Indices: api.FromIndexList(indices)}, nil
+	return job, err
 }
 
 func (in *invocation) reportChanges(results []*api.ControlResult) (status int) {

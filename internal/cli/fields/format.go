@@ -94,13 +94,15 @@ func cutDelimiter(text string) (delimiter, rest string, err error) {
 }
 
 func (f *Format) add(catalog Catalog, word string) error {
-	if strings.EqualFold(word, "all") {
-		for i := range catalog.Specs {
-			f.Items = append(f.Items, catalog.item(i))
+	name, shape, shaped := strings.Cut(word, ":")
+	if strings.EqualFold(name, "all") {
+		for _, spec := range catalog.Specs {
+			if err := f.add(catalog, spec.Name+word[len(name):]); err != nil {
+				return err
+			}
 		}
 		return nil
 	}
-	name, shape, shaped := strings.Cut(word, ":")
 	item, err := catalog.find(name)
 	if err != nil {
 		return err
@@ -136,6 +138,9 @@ func (c Catalog) find(typed string) (Item, error) {
 // setShape reads "[-][width][:unit]", or says what is wrong with it.
 func (i *Item) setShape(spec Spec, shape string) (problem string) {
 	width, unit, _ := strings.Cut(shape, ":")
+	if len(unit) == len("GB") {
+		unit = strings.TrimRight(unit, "Bb")
+	}
 	if unit == "" && spec.Sized && isUnit(width) {
 		width, unit = "", width // "mem:G" has a unit and no column
 	} else {
