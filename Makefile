@@ -1,5 +1,4 @@
 GO ?= go
-PYTHON ?= python3
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := v2.15.0
 
@@ -16,9 +15,9 @@ demo: build
 test:
 	$(GO) test ./...
 
-# Real programs that drive LSF. PYTHON needs dask-jobqueue.
+# Real programs that drive LSF. CLIENTS names some of them, and CLIENTS_DIR is their conda environment.
 test-clients: build
-	bin/basalt sandbox --slots 2 -- $(PYTHON) test/clients/dask_cluster.py
+	@PATH="$(if $(CLIENTS_DIR),$(abspath $(CLIENTS_DIR))/bin:)$$PATH" test/clients/run $(CLIENTS)
 
 lint: $(TOOLS)/golangci-lint
 	$(GO) vet ./...
