@@ -1192,7 +1192,7 @@ type Marks struct {
 	unknownFields []byte
 	// Its place in line, if btop or bbot has given it another than its job's ID.
 	Place *Place `protobuf:"bytes,1,opt,name=place,proto3" json:"place,omitempty"`
-	// It is not started again before this, after its pre-exec command has failed.
+	// It is not started again before this, after an automatic requeue or a failed pre-exec command.
 	RetryTime         int64  `protobuf:"varint,2,opt,name=retry_time,json=retryTime,proto3" json:"retryTime,omitempty"`
 	PreExecFailures   uint32 `protobuf:"varint,3,opt,name=pre_exec_failures,json=preExecFailures,proto3" json:"preExecFailures,omitempty"`
 	AutomaticRequeues uint32 `protobuf:"varint,4,opt,name=automatic_requeues,json=automaticRequeues,proto3" json:"automaticRequeues,omitempty"`
@@ -1506,8 +1506,9 @@ func (x *Job) GetUserGroup() string {
 type Parents struct {
 	unknownFields []byte
 	Jobs          []uint64 `protobuf:"varint,1,rep,packed,name=jobs,proto3" json:"jobs,omitempty"`
-	// It also named a job that only history had, and that job failed the condition.
-	Refuted bool `protobuf:"varint,2,opt,name=refuted,proto3" json:"refuted,omitempty"`
+	// Or it named a job that only history had. These are the positions that the job fails for good, in pairs as in
+	// Elements. Unless the condition is element-wise, that is all or none.
+	Refuted []uint32 `protobuf:"varint,2,rep,packed,name=refuted,proto3" json:"refuted,omitempty"`
 }
 
 func (x *Parents) Reset() {
@@ -1523,11 +1524,11 @@ func (x *Parents) GetJobs() []uint64 {
 	return nil
 }
 
-func (x *Parents) GetRefuted() bool {
+func (x *Parents) GetRefuted() []uint32 {
 	if x != nil {
 		return x.Refuted
 	}
-	return false
+	return nil
 }
 
 // A job's part of one host.
@@ -1678,6 +1679,13 @@ type Usage struct {
 	// The parts of cpu_millis, once the job has ended.
 	UserMillis   int64 `protobuf:"varint,11,opt,name=user_millis,json=userMillis,proto3" json:"userMillis,omitempty"`
 	SystemMillis int64 `protobuf:"varint,12,opt,name=system_millis,json=systemMillis,proto3" json:"systemMillis,omitempty"`
+	// As getrusage(2) counts them, once the job has ended.
+	MinorFaults         int64 `protobuf:"varint,13,opt,name=minor_faults,json=minorFaults,proto3" json:"minorFaults,omitempty"`
+	MajorFaults         int64 `protobuf:"varint,14,opt,name=major_faults,json=majorFaults,proto3" json:"majorFaults,omitempty"`
+	BlocksIn            int64 `protobuf:"varint,15,opt,name=blocks_in,json=blocksIn,proto3" json:"blocksIn,omitempty"`
+	BlocksOut           int64 `protobuf:"varint,16,opt,name=blocks_out,json=blocksOut,proto3" json:"blocksOut,omitempty"`
+	VoluntarySwitches   int64 `protobuf:"varint,17,opt,name=voluntary_switches,json=voluntarySwitches,proto3" json:"voluntarySwitches,omitempty"`
+	InvoluntarySwitches int64 `protobuf:"varint,18,opt,name=involuntary_switches,json=involuntarySwitches,proto3" json:"involuntarySwitches,omitempty"`
 }
 
 func (x *Usage) Reset() {
@@ -1766,6 +1774,48 @@ func (x *Usage) GetUserMillis() int64 {
 func (x *Usage) GetSystemMillis() int64 {
 	if x != nil {
 		return x.SystemMillis
+	}
+	return 0
+}
+
+func (x *Usage) GetMinorFaults() int64 {
+	if x != nil {
+		return x.MinorFaults
+	}
+	return 0
+}
+
+func (x *Usage) GetMajorFaults() int64 {
+	if x != nil {
+		return x.MajorFaults
+	}
+	return 0
+}
+
+func (x *Usage) GetBlocksIn() int64 {
+	if x != nil {
+		return x.BlocksIn
+	}
+	return 0
+}
+
+func (x *Usage) GetBlocksOut() int64 {
+	if x != nil {
+		return x.BlocksOut
+	}
+	return 0
+}
+
+func (x *Usage) GetVoluntarySwitches() int64 {
+	if x != nil {
+		return x.VoluntarySwitches
+	}
+	return 0
+}
+
+func (x *Usage) GetInvoluntarySwitches() int64 {
+	if x != nil {
+		return x.InvoluntarySwitches
 	}
 	return 0
 }
@@ -2797,7 +2847,7 @@ func (this *Parents) EqualVT(that *Parents) bool {
 	if !protobuf_go_lite.EqualSlice(this.Jobs, that.Jobs) {
 		return false
 	}
-	if this.Refuted != that.Refuted {
+	if !protobuf_go_lite.EqualSlice(this.Refuted, that.Refuted) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2934,6 +2984,24 @@ func (this *Usage) EqualVT(that *Usage) bool {
 		return false
 	}
 	if this.SystemMillis != that.SystemMillis {
+		return false
+	}
+	if this.MinorFaults != that.MinorFaults {
+		return false
+	}
+	if this.MajorFaults != that.MajorFaults {
+		return false
+	}
+	if this.BlocksIn != that.BlocksIn {
+		return false
+	}
+	if this.BlocksOut != that.BlocksOut {
+		return false
+	}
+	if this.VoluntarySwitches != that.VoluntarySwitches {
+		return false
+	}
+	if this.InvoluntarySwitches != that.InvoluntarySwitches {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4586,10 +4654,10 @@ func (m *Parents) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
-	if m.Refuted {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Refuted)
+	if len(m.Refuted) > 0 {
+		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.Refuted)
 		i--
-		dAtA[i] = 0x10
+		dAtA[i] = 0x12
 	}
 	if len(m.Jobs) > 0 {
 		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.Jobs)
@@ -4797,6 +4865,42 @@ func (m *Usage) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.InvoluntarySwitches != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.InvoluntarySwitches))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x90
+	}
+	if m.VoluntarySwitches != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.VoluntarySwitches))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x88
+	}
+	if m.BlocksOut != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.BlocksOut))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
+	}
+	if m.BlocksIn != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.BlocksIn))
+		i--
+		dAtA[i] = 0x78
+	}
+	if m.MajorFaults != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MajorFaults))
+		i--
+		dAtA[i] = 0x70
+	}
+	if m.MinorFaults != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.MinorFaults))
+		i--
+		dAtA[i] = 0x68
 	}
 	if m.SystemMillis != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.SystemMillis))
@@ -5620,7 +5724,7 @@ func (m *Parents) SizeVT() (n int) {
 	var l int
 	_ = l
 	n += protobuf_go_lite.SizeVarintPacked(1, m.Jobs)
-	n += protobuf_go_lite.SizeBoolNonZero(1, m.Refuted)
+	n += protobuf_go_lite.SizeVarintPacked(1, m.Refuted)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5691,6 +5795,12 @@ func (m *Usage) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintPacked(1, m.Pids)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.UserMillis)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.SystemMillis)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MinorFaults)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.MajorFaults)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.BlocksIn)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.BlocksOut)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.VoluntarySwitches)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.InvoluntarySwitches)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7885,15 +7995,35 @@ func (m *Parents) UnmarshalVT(dAtA []byte) error {
 				return fmt.Errorf("proto: wrong wireType = %d for field Jobs", wireType)
 			}
 		case 2:
-			if wireType != 0 {
+			if wireType == 0 {
+				var v uint32
+				v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				m.Refuted = append(m.Refuted, v)
+			} else if wireType == 2 {
+				packedStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				iNdEx = packedStart
+				var elementCount int
+				elementCount = protobuf_go_lite.PackedVarintElementCount(dAtA[iNdEx:postIndex])
+				if elementCount != 0 && len(m.Refuted) == 0 {
+					m.Refuted = make([]uint32, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v uint32
+					v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+					if err != nil {
+						return err
+					}
+					m.Refuted = append(m.Refuted, v)
+				}
+			} else {
 				return fmt.Errorf("proto: wrong wireType = %d for field Refuted", wireType)
 			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Refuted = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -8314,6 +8444,60 @@ func (m *Usage) UnmarshalVT(dAtA []byte) error {
 			}
 			m.SystemMillis = 0
 			m.SystemMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MinorFaults", wireType)
+			}
+			m.MinorFaults = 0
+			m.MinorFaults, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 14:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MajorFaults", wireType)
+			}
+			m.MajorFaults = 0
+			m.MajorFaults, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 15:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field BlocksIn", wireType)
+			}
+			m.BlocksIn = 0
+			m.BlocksIn, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field BlocksOut", wireType)
+			}
+			m.BlocksOut = 0
+			m.BlocksOut, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 17:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field VoluntarySwitches", wireType)
+			}
+			m.VoluntarySwitches = 0
+			m.VoluntarySwitches, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 18:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field InvoluntarySwitches", wireType)
+			}
+			m.InvoluntarySwitches = 0
+			m.InvoluntarySwitches, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}

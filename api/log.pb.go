@@ -980,7 +980,7 @@ type Ended struct {
 	Restart bool `protobuf:"varint,5,opt,name=restart,proto3" json:"restart,omitempty"`
 	// The job is not to be placed on the run's first host again.
 	AvoidHost bool `protobuf:"varint,6,opt,name=avoid_host,json=avoidHost,proto3" json:"avoidHost,omitempty"`
-	// It returns to waiting because of its pre-exec command, to be tried again at this time.
+	// It returns to waiting because of its exit code or else its pre-exec command, to be tried again at this time.
 	RetryTime int64 `protobuf:"varint,7,opt,name=retry_time,json=retryTime,proto3" json:"retryTime,omitempty"`
 	// It returns to waiting because of its exit code.
 	AutomaticRequeue bool `protobuf:"varint,8,opt,name=automatic_requeue,json=automaticRequeue,proto3" json:"automaticRequeue,omitempty"`

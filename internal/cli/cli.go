@@ -129,7 +129,7 @@ func (c *console) finish(err error) int {
 func (c *console) complain(lines ...string) {
 	_ = c.Out.Flush() // finish meets the same error
 	for _, line := range lines {
-		fmt.Fprintln(c.stderr, layout.Harmless(line))
+		fmt.Fprintln(c.stderr, lsf.Harmless(line))
 	}
 }
 

@@ -58,9 +58,12 @@ func (s *State) GroupIsFull(path string) bool {
 
 func (s *State) changeGroup(event *api.GroupChanged) {
 	path := event.Group.Path
-	if old, found := s.Group(path); event.Group.Limit != nil || found && old.Limit != nil {
+	old, found := s.Group(path)
+	// Jobs are classed by their nearest group that has a limit, whatever the number.
+	if totals := s.Totals(Account{ByJobGroup, path}); totals.Jobs.Waiting() > 0 && (found && old.Limit != nil) != (event.Group.Limit != nil) {
 		s.changes.Reconfigured = true
 	}
+	s.changes.GroupFreed = true
 	if event.Deleted {
 		s.groups.Delete(path)
 	} else {

@@ -125,7 +125,7 @@ func (s *State) end(event *api.Ended, now Time) error {
 	if event.RetryTime != 0 || event.AutomaticRequeue {
 		next.Marks = remarking(func(marks *api.Marks) {
 			if marks.RetryTime = event.RetryTime; event.AutomaticRequeue {
-				marks.AutomaticRequeues++
+				marks.AutomaticRequeues, marks.PreExecFailures = marks.AutomaticRequeues+1, 0
 			} else {
 				marks.PreExecFailures++
 			}

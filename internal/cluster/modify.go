@@ -19,12 +19,14 @@ func (s *State) modify(event *api.Modified) error {
 			s.names.Delete(namedJob{job.User, job.Spec.Name, job.ID()})
 			job.Job = revision.Job
 			s.fileByName(job)
+			s.changes.add(job.ID(), job.Array.All())
 		}
 	}
-	s.changes.add(job.ID(), job.Array.All())
 	return s.changeEach(event.Elements, 0, func(element Element) Element {
-		if !element.State.Finished() {
-			element.Terms = cmp.Or(successors[element.Terms.Revision], element.Terms)
+		if next := successors[element.Terms.Revision]; next != nil && !element.State.Finished() {
+			// Having run once met only the old dependency.
+			element.HasRun = element.HasRun && next.Spec.Dependency == element.Terms.Spec.Dependency
+			element.Terms = next
 		}
 		return element
 	})

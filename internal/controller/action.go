@@ -113,11 +113,13 @@ type targets struct {
 	spans   []cluster.Span // of the elements to act on
 	started []cluster.Position
 	// What is true of any element, acted on or not.
+	switchedApart                                         bool // it is in another queue than its job
 	waiting, running, suspended, suspendedByAdministrator bool
 }
 
 func (a *action) targets(f *filter, job *cluster.Job, spans []cluster.Span) (found targets) {
 	for span, element := range f.elements(job, spans) {
+		found.switchedApart = found.switchedApart || element.Terms.Queue != job.Queue
 		found.waiting, found.running = found.waiting || element.State.Waiting(), found.running || element.State.Started()
 		if element.State == api.JobState_PSUSP || element.State == api.JobState_USUSP {
 			found.suspended = true
@@ -155,7 +157,7 @@ func (a *action) refusal(job *cluster.Job, found targets) error {
 	state := a.turn.state
 	undoesSuspension := (a.Action == api.Control_RESUME || a.Action == api.Control_REQUEUE) && !state.Config.Params.UserMayResume
 	switch {
-	case !a.call.mayControl(state, job):
+	case !a.call.mayControl(state, job), found.switchedApart && job.User != a.by.User && !a.call.isAdministrator(state):
 		return lsf.Refuse(permissionDenied)
 	case undoesSuspension && found.suspendedByAdministrator && !a.call.administers(state, job):
 		return lsf.Refuse(permissionDenied, "An administrator has stopped it.")
@@ -166,7 +168,7 @@ func (a *action) refusal(job *cluster.Job, found targets) error {
 	case len(a.Filter.GetStates()) > 0:
 		return lsf.Refuse(noMatchingJob)
 	case found.running && a.Action == api.Control_MODIFY:
-		return cannotChangeWhileRunning()
+		return changeableWhileRunning(state.Config.Params.ModifyRunningJobs)
 	case found.running:
 		return lsf.Refuse("Job has already started")
 	case found.waiting:

@@ -14,6 +14,9 @@ import (
 // runLimitGrace is how long LSF lets a job outlive SIGUSR2.
 const runLimitGrace = 10 * time.Minute
 
+// ownPostExecTimeout bounds -Ep where the site sets no timeout, since it holds no slot and is under no other limit.
+const ownPostExecTimeout = time.Hour
+
 // messageFor is what the turn will send a host. For one that is away it is dropped, and openSession makes up for it.
 func (t *turn) messageFor(host string) *api.ToAgent {
 	s := t.sessions[host]
@@ -39,7 +42,9 @@ func (t *turn) launch(id lsf.JobID, position cluster.Position) {
 	launch := t.terms(element)
 	launch.Run, launch.Index, launch.Restarted = element.Run, uint32(job.Array.Index(position)), element.Restarted
 	launch.Script, launch.Environment, launch.Input = job.Script(), job.Environment(), job.Input()
-	launch.Policy = t.executionPolicy()
+	if launch.Policy = t.executionPolicy(); element.Terms.Spec.PostExec != "" {
+		launch.Policy.PostExecTimeoutMillis = cmp.Or(launch.Policy.PostExecTimeoutMillis, ownPostExecTimeout.Milliseconds())
+	}
 	if queue, found := t.state.Config.Queue(element.Terms.Queue); found {
 		launch.Nice = int32(queue.Nice)
 	}

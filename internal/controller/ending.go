@@ -14,10 +14,14 @@ import (
 const (
 	// otherHostsTried is how many more hosts a job goes to after one that lacks its working directory.
 	otherHostsTried = 3
-	// The pause after a failed pre-exec command doubles from the first to the longest.
-	firstPreExecPause   = 250 * time.Millisecond
-	longestPreExecPause = time.Minute
+	// The time between the starts of a job that keeps failing doubles from the first to the longest.
+	firstRetryPause   = 250 * time.Millisecond
+	longestRetryPause = time.Minute
 )
+
+func (e ending) retryTime(failures int) int64 {
+	return int64(cluster.Time(e.element.Run.StartTime).Add(min(firstRetryPause<<min(failures, 16), longestRetryPause)))
+}
 
 // ending is a run's end being decided.
 type ending struct {
@@ -88,11 +92,10 @@ func (e ending) afterMissingDirectory() {
 
 func (e ending) afterFailedPreExec() {
 	r, failures := e.rulesFor(e.element.Terms), int(e.element.Marks.GetPreExecFailures())
-	pause := min(firstPreExecPause<<min(failures, 16), longestPreExecPause)
 	most := cmp.Or(r.profile.MaxPreExecTries, r.queue.MaxPreExecTries, r.params.MaxPreExecTries)
 	switch {
 	case most == 0 || failures+1 < most:
-		e.State, e.RetryTime = e.waitingState(), int64(e.now.Add(pause))
+		e.State, e.RetryTime = e.waitingState(), e.retryTime(failures)
 	case r.profile.ExitAfterPreExecTries || r.queue.ExitAfterPreExecTries || r.params.ExitAfterPreExecTries:
 		e.Outcome.Reason = api.TermReason_TERM_PRE_EXEC_FAIL
 	default:
@@ -103,16 +106,18 @@ func (e ending) afterFailedPreExec() {
 func (e ending) afterExit(code int32) {
 	r := e.rulesFor(e.element.Terms)
 	codes := r.requeueCodes()
-	if codes == nil || codes[uint8(code)] == lsf.NoRequeue {
+	// A kill stands even if the job ended by itself before it arrived.
+	if codes == nil || codes[uint8(code)] == lsf.NoRequeue || e.element.Doom != nil {
 		if code == 0 {
 			e.State = api.JobState_DONE
 		}
 		return
 	}
-	e.State, e.AutomaticRequeue = e.waitingState(), true
+	requeues := int(e.element.Marks.GetAutomaticRequeues())
+	e.State, e.AutomaticRequeue, e.RetryTime = e.waitingState(), true, e.retryTime(requeues)
 	e.AvoidHost = codes[uint8(code)] == lsf.RequeueElsewhere && e.couldRunElsewhere()
 	most := cmp.Or(r.profile.MaxRequeues, r.queue.MaxRequeues, r.params.MaxRequeues)
-	if most > 0 && int(e.element.Marks.GetAutomaticRequeues()) >= most {
+	if most > 0 && requeues >= most {
 		e.State = api.JobState_PSUSP
 	}
 }

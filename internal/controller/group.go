@@ -84,6 +84,8 @@ func (c *call) groupChanges(t *turn, request *api.GroupRequest, path string) ([]
 		return c.emptyGroups(state, path, cmp.Or(request.User, c.Caller.User)), nil
 	case path == "":
 		return nil, lsf.Refuse("Bad job group name", "Give a path such as /a/b.")
+	case cluster.InGroup(state.Config.Params.DefaultJobGroup, path) && !c.isAdministrator(state):
+		return nil, lsf.Refuse(permissionDenied, "Everybody's jobs go to DEFAULT_JOBGROUP, so it is an administrator's to change.")
 	case action == api.GroupRequest_ADD && exists:
 		return nil, lsf.Refuse(path + ": Job group already exists")
 	case action == api.GroupRequest_ADD:

@@ -6,7 +6,6 @@ import (
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
-	"basalt/internal/sched"
 )
 
 // jobChange turns an action on one job into events and orders.
@@ -32,9 +31,7 @@ func (c *jobChange) carryOut() error {
 	case api.Control_RUN:
 		return c.force()
 	case api.Control_POST:
-		post := &api.Post{Index: c.Post.Index, Text: c.Post.Text, Attachment: c.Post.Attachment, Time: int64(c.turn.now), User: c.by.User}
-		c.record(&api.Event{Kind: &api.Event_Posted{Posted: &api.Posted{Elements: c.elements(), Post: post}}})
-		return nil
+		return c.post()
 	case api.Control_MODIFY, api.Control_SWITCH:
 		if err := c.modify(); err != nil {
 			return err
@@ -147,38 +144,29 @@ func (c *jobChange) signal(number int32) {
 	}
 }
 
-// force is brun.
-func (c *jobChange) force() error {
-	state := c.turn.state
-	hosts, err := forcedHosts(state, c.Hosts)
-	if err != nil {
-		return err
-	}
-	if len(c.spans) > 1 || c.spans[0].Len() > 1 {
-		return lsf.Refuse("Job array cannot be forced to run", "Name one element.")
-	}
-	element, _ := state.ElementAt(c.job, c.spans[0].From)
-	run, err := sched.Force(state, element.Terms, hosts, c.turn.now)
-	if err == nil {
-		run.ForcedBy = c.by.User
-		c.record(&api.Event{Kind: &api.Event_Started{Started: &api.Started{Job: uint64(c.job), Position: uint32(c.spans[0].From), Run: run}}})
-	}
-	return err
-}
+// maxJobAttachmentBytes keeps each of a job's records within a frame.
+const maxJobAttachmentBytes = 8 * maxAttachmentBytes
 
-func forcedHosts(state *cluster.State, names []string) (hosts []*cluster.Host, _ error) {
-	for _, name := range names {
-		switch host, found := state.HostNamed(name); {
-		case !found || !host.Server:
-			return nil, lsf.Refuse(name + ": Bad host name, host group name or cluster name")
-		case host.Load == nil:
-			return nil, lsf.Refuse(name + ": Host is unavailable")
-		default:
-			hosts = append(hosts, host)
+func (c *jobChange) post() error {
+	post := &api.Post{Index: c.Post.Index, Text: c.Post.Text, Attachment: c.Post.Attachment, Time: int64(c.turn.now), User: c.by.User}
+	if total := len(post.Attachment); total > 0 {
+		if !c.single() {
+			return lsf.Refuse("Job attachment is too large", "A file can be attached to one element at a time.")
+		}
+		job, _ := c.turn.state.Job(c.job)
+		for span, element := range c.turn.state.Elements(c.job, job.Array.All()) {
+			for _, earlier := range element.Marks.GetPosts() {
+				if span != c.spans[0] || earlier.Index != post.Index {
+					total += len(earlier.Attachment)
+				}
+			}
+		}
+		if total > maxJobAttachmentBytes {
+			return lsf.Refuse("Job attachment is too large", "A job's attachments may total "+lsf.Bytes(maxJobAttachmentBytes).String()+".")
 		}
 	}
-	if len(hosts) == 0 {
-		return nil, lsf.Refuse("No host is specified")
-	}
-	return hosts, nil
+	c.record(&api.Event{Kind: &api.Event_Posted{Posted: &api.Posted{Elements: c.elements(), Post: post}}})
+	return nil
 }
+
+func (c *jobChange) single() bool { return len(c.spans) == 1 && c.spans[0].Len() == 1 }

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"basalt/api"
@@ -20,7 +21,7 @@ func (l *listing) describe(record *api.JobRecord, job *cluster.Job) {
 		record.Environment = job.Environment()
 	}
 	if l.Parents {
-		for _, link := range sched.Links(state, job) {
+		for _, link := range sched.Links(state, job, record.Job) {
 			record.Links = append(record.Links, l.withOther(link, link.Parent))
 		}
 	}
@@ -30,13 +31,21 @@ func (l *listing) describe(record *api.JobRecord, job *cluster.Job) {
 }
 
 func (l *listing) children(parent *cluster.Job) (links []*api.Link) {
-	for job := range l.filter.state.Jobs() {
-		if !slices.ContainsFunc(job.Parents, func(named *api.Parents) bool { return slices.Contains(named.Jobs, parent.Id) }) {
-			continue
-		}
-		for _, link := range sched.Links(l.filter.state, job) {
-			if link.Parent == parent.Id {
-				links = append(links, l.withOther(link, link.Child))
+	state := l.filter.state
+	names := func(named *api.Parents) bool { return slices.Contains(named.Jobs, parent.Id) }
+	for job := range state.Jobs() {
+		// Elements that were modified apart may depend on what their array does not.
+		for _, element := range state.Elements(job.ID(), job.Array.All()) {
+			if slices.ContainsFunc(element.Terms.Parents, names) {
+				for _, link := range sched.Links(state, job, element.Terms) {
+					if link.Parent == parent.Id {
+						links = append(links, l.withOther(link, link.Child))
+					}
+				}
+				break
+			}
+			if job.NextRevision() == 1 {
+				break
 			}
 		}
 	}
@@ -75,6 +84,8 @@ func (l *listing) visible(job *cluster.Job, marks *api.Marks) *api.Marks {
 
 // addPast answers for a job that the state does not have.
 func (l *listing) addPast(ref *api.JobRef) {
+	var summary *api.JobRecord
+	var counts cluster.Counts
 	found := false
 	if indices, err := api.ToIndexList(ref.Indices); l.History && err == nil {
 		for record, err := range l.call.recall(lsf.JobID(ref.Id), indices) {
@@ -82,12 +93,35 @@ func (l *listing) addPast(ref *api.JobRef) {
 				return
 			}
 			found = true
-			l.addRecalled(record)
+			switch {
+			case l.Script || l.Environment:
+				l.broken = lsf.Refuse(fmt.Sprintf("Job <%d> is not found", ref.Id), "History keeps no script and no environment.")
+			case l.ArraySummary:
+				summary = summarise(summary, &counts, record)
+			default:
+				l.addRecalled(record)
+			}
 		}
+	}
+	if summary != nil {
+		summary.Counts, summary.Command, summary.Elements = countsRecord(&counts), summary.Job.Spec.Name, nil
+		l.part.Jobs = append(l.part.Jobs, summary)
 	}
 	if !found {
 		l.part.Jobs = append(l.part.Jobs, &api.JobRecord{NotFound: ref})
 	}
+}
+
+// summarise counts a record's elements, and returns the first record of an array.
+func summarise(first *api.JobRecord, counts *cluster.Counts, record *api.JobRecord) *api.JobRecord {
+	for _, element := range record.Elements {
+		if element.Indices != nil {
+			indices, _ := api.ToIndexList([]*api.IndexRange{element.Indices})
+			counts[element.State] += indices.Len()
+			first = cmp.Or(first, record)
+		}
+	}
+	return first
 }
 
 func (l *listing) addRecalled(record *api.JobRecord) {

@@ -2,7 +2,6 @@ package controller
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -11,79 +10,21 @@ import (
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
+	"basalt/internal/lsf/depend"
 	"basalt/internal/sched"
 )
-
-// fieldsOf yields the number and the encoding of each field that a spec has. Working on the encoding spares bmod a
-// second list of every option.
-func fieldsOf(spec *api.JobSpec) func(yield func(protowire.Number, []byte) bool) {
-	return func(yield func(protowire.Number, []byte) bool) {
-		for encoded, _ := spec.MarshalVT(); len(encoded) > 0; {
-			number, _, length := protowire.ConsumeField(encoded)
-			if length < 0 || !yield(number, encoded[:length]) {
-				return
-			}
-			encoded = encoded[length:]
-		}
-	}
-}
-
-func numbersOf(specs ...*api.JobSpec) (numbers []protowire.Number) {
-	for _, spec := range specs {
-		for number := range fieldsOf(spec) {
-			numbers = append(numbers, number)
-		}
-	}
-	slices.Sort(numbers)
-	return slices.Compact(numbers)
-}
-
-// patched is a spec without the fields that the request sets or unsets, and then with those that it sets.
-func patched(old *api.JobSpec, request *api.Control) (*api.JobSpec, error) {
-	replaced := numbersOf(request.Set, request.Unset)
-	encoded, err := request.Set.MarshalVT()
-	for number, field := range fieldsOf(old) {
-		if !slices.Contains(replaced, number) {
-			encoded = append(encoded, field...)
-		}
-	}
-	spec := new(api.JobSpec)
-	if err := errors.Join(err, spec.UnmarshalVT(encoded)); err != nil {
-		return nil, err
-	}
-	spec.QueuesAreDefaults = spec.QueuesAreDefaults && len(request.Set.GetQueues()) == 0
-	return spec, nil
-}
-
-// mayChangeWhileRunning allows what labels a job at any time, and its limits only with LSB_MOD_ALL_JOBS.
-func mayChangeWhileRunning(request *api.Control, limitsToo bool) bool {
-	allowed := []*api.JobSpec{{
-		Name: "x", ArrayLimit: 1, Description: "x", Project: "x", JobGroup: "x", UserGroup: "x", LicenseProject: "x", Priority: 1,
-		Estimate: new(api.RunTime), TermTime: 1, RequeueCodes: "x", PostExec: "x",
-	}}
-	if limitsToo {
-		allowed = append(allowed, &api.JobSpec{
-			RunLimit: new(api.RunTime), CpuLimit: new(api.RunTime), MemoryLimit: new(api.Size), MemoryLimitAtOnce: true,
-			SwapLimit: new(api.Size), ProcessLimit: 1, ThreadLimit: 1, Rerunnable: new(bool), WarningSignal: 1, WarningSeconds: 1,
-		})
-	}
-	return len(numbersOf(append(allowed, request.Set, request.Unset)...)) == len(numbersOf(allowed...))
-}
-
-func cannotChangeWhileRunning() error {
-	return lsf.Refuse("Only the following parameters can be used to modify a running job: -J -Jd -P -g -G -Lp -sp -We -t -Q -Ep",
-		"With LSB_MOD_ALL_JOBS=Y in lsf.conf, also -W -c -M -v -p -T -r -wa -wt. bswitch changes its queue.")
-}
 
 // recallParents asks for the forgotten jobs that a new dependency names, before anything has been changed.
 func (a *action) recallParents(past sched.Past) error {
 	if a.past = past; a.Set.GetDependency() == "" {
 		return nil
 	}
-	if _, err := sched.Await(a.turn.state, past, "", a.Set.Dependency, nil); errors.As(err, new(*sched.ForgottenError)) {
-		return err
+	expression, err := depend.Parse(a.Set.Dependency)
+	if err != nil {
+		// Each job gets this refusal in its turn.
+		return nil
 	}
-	return nil
+	return sched.Unrecalled(a.turn.state, past, expression)
 }
 
 // modify is bmod and bswitch. It revises each of the terms that the targets have, and changes all or nothing.
@@ -125,6 +66,10 @@ func (c *jobChange) modify() error {
 	for _, revision := range modified.Revisions {
 		c.turn.makeGroups(revision.Job.JobGroup, job.User)
 	}
+	if c.running && len(c.started) == 0 {
+		c.result.Details = append(c.result.Details, "Warning: the elements that have started stay as they are. "+
+			changeableWhileRunning(state.Config.Params.ModifyRunningJobs).Error()+".")
+	}
 	c.record(&api.Event{Kind: &api.Event_Modified{Modified: modified}})
 	return nil
 }
@@ -133,16 +78,19 @@ func (c *jobChange) modify() error {
 func (c *jobChange) checkShape(job *cluster.Job, whole bool) error {
 	fixed := numbersOf(&api.JobSpec{
 		Array: []*api.IndexRange{{}}, Hold: true, Interaction: new(api.Interaction), ForwardX11: true,
-		SpooledInput: true, SpooledCommand: true, SubmitDir: "x",
+		SubmitDir: "x",
 	})
 	set, unset := cmp.Or(c.Set, new(api.JobSpec)), cmp.Or(c.Unset, new(api.JobSpec))
-	switch {
+	switch caller := c.call.Caller.User; {
+	case caller != job.User && caller != "root" && !touchesOnly(c.Control, scheduling()...):
+		return lsf.Refuse(permissionDenied, "Only a job's owner may change its commands, files or mail.")
 	case job.Array != nil && set.Name+unset.Name != "" && set.Name != job.Spec.Name:
 		return lsf.Refuse("Change job name is not allowed for job array")
 	case set.ArrayLimit+unset.ArrayLimit > 0 && (job.Array == nil || !whole):
 		return lsf.Refuse("Job array does not exist", "%limit belongs to a whole array.")
-	case unset.Command != "" && set.Command == "",
-		slices.ContainsFunc(numbersOf(set), func(n protowire.Number) bool { return slices.Contains(fixed, n) }):
+	case unset.Command != "" && set.Command == "", set.SpooledInput, set.SpooledCommand,
+		c.Action == api.Control_SWITCH && !touchesOnly(c.Control, &api.JobSpec{Queues: []string{""}}),
+		slices.ContainsFunc(numbersOf(set, unset), func(n protowire.Number) bool { return slices.Contains(fixed, n) }):
 		return lsf.Refuse("Bad argument", "That part of a job cannot be modified.")
 	}
 	return nil

@@ -57,7 +57,7 @@ func (c *jobChange) reorder() {
 func (c *jobChange) line(like *api.Job) (line []standing, othersWait bool) {
 	state := c.turn.state
 	moved, _ := state.Job(c.job)
-	everybody := c.call.administers(state, moved)
+	everybody := c.call.isAdministrator(state) || c.call.administers(state, moved) && moved.Queue == like.Queue
 	for job := range state.Jobs() {
 		if job.Counts.Waiting() == 0 {
 			continue
@@ -65,13 +65,14 @@ func (c *jobChange) line(like *api.Job) (line []standing, othersWait bool) {
 		own := len(line)
 		for _, around := range c.spansLeftIn(job) {
 			for span, element := range state.Elements(job.ID(), around) {
+				// Those of any queue count, since a place goes with its job when that is modified.
+				othersWait = othersWait || element.State.Waiting() && !everybody && job.User != like.User
 				if !element.State.Waiting() || element.Terms.Queue != like.Queue || element.Terms.Priority != like.Priority {
 					continue
 				}
 				i := slices.IndexFunc(line[own:], func(s standing) bool { return s.place == element.Place() })
 				switch {
 				case !everybody && job.User != like.User:
-					othersWait = true
 				case i < 0:
 					line = append(line, standing{job.ID(), []cluster.Span{span}, element.Place()})
 				default:

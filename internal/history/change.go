@@ -99,9 +99,10 @@ func endKind(event *api.Ended) api.Change_Kind {
 		return api.Change_ENDED
 	case event.Restart:
 		return api.Change_HOST_FAILED
+	case event.AutomaticRequeue:
 	case event.RetryTime != 0:
 		return api.Change_PRE_EXEC_FAILED
-	case event.AvoidHost && !event.AutomaticRequeue:
+	case event.AvoidHost:
 		return api.Change_CWD_MISSING
 	}
 	return api.Change_REQUEUED

@@ -46,6 +46,8 @@ func addEnd(r *acct.Record, element *api.ElementRecord) {
 	r.WaitStatus = cmp.Or(int64(outcome.GetExitCode())<<8, int64(outcome.Signal))
 	r.UserSeconds, r.SystemSeconds = float64(usage.CpuMillis-usage.SystemMillis)/1000, float64(usage.SystemMillis)/1000
 	r.MaxMemoryKB, r.AverageMemoryKB, r.MaxSwapKB = usage.MaxMemoryBytes>>10, usage.AverageMemoryBytes>>10, usage.MaxSwapBytes>>10
+	r.MaxResidentKB, r.MinorFaults, r.MajorFaults, r.BlocksIn = r.MaxMemoryKB, usage.MinorFaults, usage.MajorFaults, usage.BlocksIn
+	r.BlocksOut, r.VoluntarySwitches, r.InvoluntarySwitches = usage.BlocksOut, usage.VoluntarySwitches, usage.InvoluntarySwitches
 	if run := element.Run; run != nil {
 		r.StartTime, r.RunSeconds, r.HostFactor = seconds(run.StartTime), element.RunSeconds(), run.CpuFactor
 		r.TaskHosts, r.SlotHosts, r.EffectiveRequirement = run.TaskHosts(false), run.SlotHosts(false), run.EffectiveRequirement

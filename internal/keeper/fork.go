@@ -1,12 +1,16 @@
 package keeper
 
 import (
+	"cmp"
 	"math"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"strings"
+	"sync"
 	"syscall"
 	"unsafe"
 
@@ -54,10 +58,28 @@ func ownSignals(label string) signalSet {
 	return signalSet(set)
 }
 
+// bashPath is empty on a host without bash.
+var bashPath = sync.OnceValue(func() string {
+	path, _ := exec.LookPath("/bin/bash")
+	return path
+})
+
+// shellFor is /bin/sh, unless that might be dash and drop variables whose names are no identifiers. The "module" of
+// most sites is one: a function that bash has exported. Started under the name sh, bash behaves as where it is /bin/sh.
+func shellFor(environment []string) string {
+	for _, variable := range environment {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.ContainsAny(name, "%()-.") {
+			return cmp.Or(bashPath(), shellPath)
+		}
+	}
+	return shellPath
+}
+
 func (f forker) fork(arguments []string, attributes *syscall.ProcAttr, nice int) (processID, error) {
 	var pid int
 	var err error
-	forkExec := func() { pid, err = syscall.ForkExec(shellPath, arguments, attributes) }
+	forkExec := func() { pid, err = syscall.ForkExec(shellFor(attributes.Env), arguments, attributes) }
 	if nice == 0 && !f.blocksSignals {
 		forkExec()
 		return processID(pid), err

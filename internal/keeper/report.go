@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"basalt/api"
+	"basalt/internal/lsf"
 )
 
 const rule = "------------------------------------------------------------\n"
@@ -50,9 +51,9 @@ func (r *run) report(outcome *api.Outcome) jobReport {
 // cover puts the report before or after the output. errorName is the -e file, if there is a separate one.
 func (j jobReport) cover(reportFirst bool, errorName string) cover {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Sender: LSF System <%s>\nSubject: %s\n\n", sender(j.launch, j.host), subject(j.launch, jobName(j.launch), j.verdict()))
+	fmt.Fprintf(&text, "Sender: LSF System <%s>\nSubject: %s\n\n", sender(j.launch, j.host), subject(j.launch, lsf.Harmless(jobName(j.launch)), j.verdict()))
 	j.writeBody(&text)
-	trailer := postscript(errorName, "stderr")
+	trailer := postscript(lsf.Harmless(errorName), "stderr")
 	if reportFirst {
 		return cover{before: text.String() + outputFollows, after: trailer}
 	}
@@ -104,7 +105,7 @@ func (j jobReport) writeStart(text *strings.Builder) {
 		hosts = []string{string(j.host)}
 	}
 	fmt.Fprintf(text, "Job <%s> was submitted from host <%s> by user <%s> in cluster <%s> at %s\n",
-		jobName(j.launch), job.GetFromHost(), job.GetUser(), cluster, date(job.GetSubmitTime()))
+		lsf.Harmless(jobName(j.launch)), job.GetFromHost(), job.GetUser(), cluster, date(job.GetSubmitTime()))
 	const executedOn = "Job was executed on host(s) "
 	fmt.Fprintf(text, executedOn+"<%s>, in queue <%s>, as user <%s> in cluster <%s> at %s\n",
 		hosts[0], job.GetQueue(), j.launch.Account.Name, cluster, started)
@@ -112,7 +113,7 @@ func (j jobReport) writeStart(text *strings.Builder) {
 		fmt.Fprintf(text, "%*s<%s>\n", len(executedOn), "", host)
 	}
 	fmt.Fprintf(text, "<%s> was used as the home directory.\n", j.whereabouts.Home)
-	fmt.Fprintf(text, "<%s> was used as the working directory.\n", j.whereabouts.Cwd)
+	fmt.Fprintf(text, "<%s> was used as the working directory.\n", lsf.Harmless(j.whereabouts.Cwd))
 	fmt.Fprintf(text, "Started at %s\n", started)
 }
 

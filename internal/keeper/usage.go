@@ -126,6 +126,8 @@ func (m *meter) total(shell *unix.Rusage) *api.Usage {
 	// What only the samples saw counts as user time, so that the parts add up.
 	usage.SystemMillis = time.Duration(shell.Stime.Nano()).Milliseconds()
 	usage.UserMillis = usage.CpuMillis - usage.SystemMillis
+	usage.MinorFaults, usage.MajorFaults, usage.BlocksIn, usage.BlocksOut = shell.Minflt, shell.Majflt, shell.Inblock, shell.Oublock
+	usage.VoluntarySwitches, usage.InvoluntarySwitches = shell.Nvcsw, shell.Nivcsw
 	return usage
 }
 

@@ -74,7 +74,7 @@ func Amend(state *cluster.State, a Amendment) (*Admission, error) {
 			return nil, err
 		}
 	}
-	if slices.ContainsFunc(job.Parents, func(parents *api.Parents) bool { return slices.Contains(parents.Jobs, job.Id) }) {
+	if a.Array == nil && slices.ContainsFunc(job.Parents, func(parents *api.Parents) bool { return slices.Contains(parents.Jobs, job.Id) }) {
 		return nil, lsf.Refuse("Dependency condition invalid or never satisfied", "A job cannot depend on itself.")
 	}
 	if !slices.Equal(a.Spec.Requirements, old.Requirements) {
@@ -84,7 +84,7 @@ func Amend(state *cluster.State, a Amendment) (*Admission, error) {
 	if slices.Equal(queues, old.Queues) && (len(queues) != 1 || a.Spec.QueuesAreDefaults) {
 		queues = []string{job.Queue}
 	}
-	return applicant{state, job, a.Old, a.ByAdministrator, a.Started || old.Hold}.admit(queues)
+	return applicant{state, job, a.Old, a.ByAdministrator, a.Started || old.Hold, a.Started}.admit(queues)
 }
 
 // applicant is a job that seeks a queue.
@@ -95,6 +95,7 @@ type applicant struct {
 	privileged bool
 	// tolerant makes it a warning that no host could run the job.
 	tolerant bool
+	started  bool
 }
 
 func (a applicant) admit(names []string) (*Admission, error) {
@@ -111,6 +112,7 @@ func (a applicant) admit(names []string) (*Admission, error) {
 		admission, err := a.admitTo(name)
 		if err == nil {
 			if err = admission.fitter.neverRuns(); err == nil {
+				admission.Warnings = admission.fitter.memoryWarning(admission.Job)
 				return admission, nil
 			}
 			if unrunnable == nil && (a.tolerant || c.Params.DynamicHosts || c.Params.WarnIfUnrunnable) {

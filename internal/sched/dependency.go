@@ -2,6 +2,8 @@ package sched
 
 import (
 	"iter"
+	"math"
+	"slices"
 	"strings"
 
 	"basalt/api"
@@ -56,19 +58,30 @@ func newDependency(e *depend.Expression, parents []*api.Parents, all cluster.Spa
 	d := &dependency{e, parents, all, make([]tally, len(parents)), make([]depend.Verdict, len(parents))}
 	for i := range parents {
 		t := &d.tallies[i]
-		*t = settled(parents[i])
+		*t, _ = settled(parents[i], 0)
 		t.each, t.failing = make([]depend.Verdict, len(parents[i].Jobs)), t.failing+len(parents[i].Jobs)
 		d.verdicts[i] = t.verdict(len(t.each))
 	}
 	return d
 }
 
-// settled starts a tally with what history said, at submission, of the parents that had been forgotten.
-func settled(parents *api.Parents) (t tally) {
-	if parents.Refuted {
+// settled starts a tally with what history said of a forgotten parent at a position, and returns how far that reaches.
+func settled(parents *api.Parents, position cluster.Position) (t tally, reach cluster.Position) {
+	// An odd number of bounds at or before the position puts it inside a pair.
+	i, _ := slices.BinarySearch(parents.Refuted, uint32(position)+1)
+	if i%2 == 1 {
 		t.count(depend.Verdict{Final: true}, +1)
 	}
-	return t
+	if i == len(parents.Refuted) {
+		return t, math.MaxUint32
+	}
+	return t, cluster.Position(parents.Refuted[i])
+}
+
+func judgeElement(c *depend.Condition, element cluster.Element) depend.Verdict {
+	var counts cluster.Counts
+	counts.Add(element.State, element.Outcome.GetPostExec(), 1)
+	return judge(c, &counts, func() bool { return passes(c, element) })
 }
 
 // link is one parent's place in one condition.
@@ -128,13 +141,12 @@ func (d *dependency) pair(state *cluster.State, position cluster.Position) clust
 		if !c.Job.ElementWise {
 			continue
 		}
-		t := settled(d.parents[i])
+		t, end := settled(d.parents[i], position)
+		reach = min(reach, end)
 		for _, parent := range d.parents[i].Jobs {
 			verdict := depend.Verdict{Final: true}
 			if element, end := state.ElementAt(lsf.JobID(parent), position); end > position {
-				var counts cluster.Counts
-				counts.Add(element.State, element.Outcome.GetPostExec(), 1)
-				verdict, reach = judge(c, &counts, func() bool { return passes(c, element) }), min(reach, end)
+				verdict, reach = judgeElement(c, element), min(reach, end)
 			}
 			t.count(verdict, +1)
 		}

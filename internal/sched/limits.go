@@ -10,6 +10,7 @@ import (
 	"basalt/api"
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
+	"basalt/internal/lsf/resreq"
 )
 
 // limiter settles a job's limits one by one, and keeps the first refusal.
@@ -19,23 +20,41 @@ type limiter struct {
 }
 
 // limits gives the job each limit that it asks for, else its profile's, else its queue's default, else the queue's maximum.
+// A job that stays in its queue and profile keeps the limits that it has not asked to change.
 func (q queueRules) limits() error {
-	l, spec, profile, queue := &limiter{queueRules: q}, q.job.Spec, q.profile, q.queue
+	l, job, spec, profile, queue := &limiter{queueRules: q}, q.job, q.job.Spec, q.profile, q.queue
+	old, stays := q.old.GetSpec(), q.old.GetQueue() == queue.Name && q.old.Application == job.Application
+	limits := new(*cmp.Or(job.Limits, new(api.Limits)))
 	l.checkHostSpec(spec.Estimate)
-	q.job.RunLimitSeconds, q.job.RunLimitCpuFactor = l.time("RUNLIMIT", spec.RunLimit, profile.RunLimit, queue.RunLimit, q.state.Config.Params.AbsoluteRunLimit)
-	q.job.MemoryLimitBytes = l.size("MEMLIMIT", spec.MemoryLimit, profile.MemoryLimit, queue.MemoryLimit)
-	limits := &api.Limits{
-		SwapBytes:  l.size("SWAPLIMIT", spec.SwapLimit, profile.SwapLimit, queue.SwapLimit),
-		StackBytes: l.size("STACKLIMIT", spec.StackLimit, profile.StackLimit, queue.StackLimit),
-		DataBytes:  l.size("DATALIMIT", spec.DataLimit, profile.DataLimit, queue.DataLimit),
-		FileBytes:  l.size("FILELIMIT", spec.FileLimit, profile.FileLimit, queue.FileLimit),
-		Processes:  uint32(settleLimit(l, "PROCESSLIMIT", int(spec.ProcessLimit), profile.ProcessLimit, queue.ProcessLimit, strconv.Itoa)),
-		Threads:    uint32(settleLimit(l, "THREADLIMIT", int(spec.ThreadLimit), profile.ThreadLimit, queue.ThreadLimit, strconv.Itoa)),
-		CoreBytes:  l.core(),
+	if !stays || !old.RunLimit.EqualVT(spec.RunLimit) {
+		wallClock := q.state.Config.Params.AbsoluteRunLimit
+		job.RunLimitSeconds, job.RunLimitCpuFactor = l.time("RUNLIMIT", spec.RunLimit, profile.RunLimit, queue.RunLimit, wallClock)
 	}
-	limits.CpuSeconds, limits.CpuFactor = l.time("CPULIMIT", spec.CpuLimit, profile.CPULimit, queue.CPULimit, false)
-	if q.job.Limits = limits; limits.SizeVT() == 0 {
-		q.job.Limits = nil
+	if !stays || !old.CpuLimit.EqualVT(spec.CpuLimit) {
+		limits.CpuSeconds, limits.CpuFactor = l.time("CPULIMIT", spec.CpuLimit, profile.CPULimit, queue.CPULimit, false)
+	}
+	if !stays || !old.CoreLimit.EqualVT(spec.CoreLimit) {
+		limits.CoreBytes = l.core()
+	}
+	size := func(limit *int64, name string, before, asked *api.Size, profile, queue config.Range[lsf.Bytes]) {
+		if !stays || !before.EqualVT(asked) {
+			*limit = int64(settleLimit(l, name, l.bytes(asked), profile, queue, lsf.Bytes.String))
+		}
+	}
+	size(&job.MemoryLimitBytes, "MEMLIMIT", old.GetMemoryLimit(), spec.MemoryLimit, profile.MemoryLimit, queue.MemoryLimit)
+	size(&limits.SwapBytes, "SWAPLIMIT", old.GetSwapLimit(), spec.SwapLimit, profile.SwapLimit, queue.SwapLimit)
+	size(&limits.StackBytes, "STACKLIMIT", old.GetStackLimit(), spec.StackLimit, profile.StackLimit, queue.StackLimit)
+	size(&limits.DataBytes, "DATALIMIT", old.GetDataLimit(), spec.DataLimit, profile.DataLimit, queue.DataLimit)
+	size(&limits.FileBytes, "FILELIMIT", old.GetFileLimit(), spec.FileLimit, profile.FileLimit, queue.FileLimit)
+	count := func(limit *uint32, name string, before, asked uint32, profile, queue config.Range[int]) {
+		if !stays || before != asked {
+			*limit = uint32(settleLimit(l, name, int(asked), profile, queue, strconv.Itoa))
+		}
+	}
+	count(&limits.Processes, "PROCESSLIMIT", old.GetProcessLimit(), spec.ProcessLimit, profile.ProcessLimit, queue.ProcessLimit)
+	count(&limits.Threads, "THREADLIMIT", old.GetThreadLimit(), spec.ThreadLimit, profile.ThreadLimit, queue.ThreadLimit)
+	if job.Limits = limits; limits.SizeVT() == 0 {
+		job.Limits = nil
 	}
 	return l.err
 }
@@ -62,10 +81,6 @@ func (l *limiter) bytes(asked *api.Size) lsf.Bytes {
 		return size.AsLimit(lsf.KB)
 	}
 	return size.AsLimit(l.state.Config.Params.LimitUnit)
-}
-
-func (l *limiter) size(name string, asked *api.Size, profile, queue config.Range[lsf.Bytes]) int64 {
-	return int64(settleLimit(l, name, l.bytes(asked), profile, queue, lsf.Bytes.String))
 }
 
 // core differs in that zero is a limit.
@@ -129,4 +144,18 @@ func (l *limiter) speedOf(hostOrModel string) (factor float64, known bool) {
 		return host.Profile.CPUFactor, true
 	}
 	return l.state.Config.CPUFactor(hostOrModel)
+}
+
+// memoryWarning tells of a job that would be killed long before it had used what it reserves.
+func (f *fitter) memoryWarning(job *api.Job) []string {
+	reserved, rule := lsf.Bytes(f.need.reserve), "rusage[mem]"
+	if f.memoryPer == resreq.PerTask {
+		reserved, rule = reserved*lsf.Bytes(f.minTasks), "rusage[mem] for each task"
+	}
+	// Tools round the two differently.
+	if limit := lsf.Bytes(job.MemoryLimitBytes); !f.values.State.Config.Params.EnforceMemoryLimit || limit == 0 || reserved < 2*limit {
+		return nil
+	}
+	return []string{fmt.Sprintf("Warning: the job reserves %s (%s), but its memory limit kills it at %s in all.",
+		reserved, rule, lsf.Bytes(job.MemoryLimitBytes))}
 }

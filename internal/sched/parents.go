@@ -26,27 +26,40 @@ func resolveParents(state *cluster.State, past Past, user, text string, array cl
 	if err != nil {
 		return nil, nil, err
 	}
-	parents, forgotten := make([]*api.Parents, len(expression.Conditions)), new(ForgottenError)
+	if err := Unrecalled(state, past, expression); err != nil {
+		return nil, nil, err
+	}
+	parents := make([]*api.Parents, len(expression.Conditions))
 	for i := range expression.Conditions {
-		c := &expression.Conditions[i]
-		_, known := state.Job(c.Job.ID)
-		elements, recalled := past[c.Job.ID]
-		switch {
-		case c.Job.ID == 0 || known || c.Job.ID >= state.NextJobID():
+		if c := &expression.Conditions[i]; isForgotten(state, c.Job.ID) {
+			parents[i], err = pastParent(c, past[c.Job.ID], array)
+		} else {
 			parents[i], err = presentParents(state, user, c, array)
-		case recalled:
-			parents[i], err = pastParent(c, elements)
-		default:
-			forgotten.Jobs = append(forgotten.Jobs, c.Job.ID)
 		}
 		if err != nil {
 			return nil, nil, err
 		}
 	}
-	if len(forgotten.Jobs) > 0 {
-		return nil, nil, forgotten
-	}
 	return expression, parents, nil
+}
+
+func isForgotten(state *cluster.State, id lsf.JobID) bool {
+	_, known := state.Job(id)
+	return !known && id != 0 && id < state.NextJobID()
+}
+
+// Unrecalled returns a *ForgottenError if an expression names forgotten jobs that have yet to be looked for.
+func Unrecalled(state *cluster.State, past Past, expression *depend.Expression) error {
+	var jobs []lsf.JobID
+	for _, c := range expression.Conditions {
+		if _, recalled := past[c.Job.ID]; !recalled && isForgotten(state, c.Job.ID) {
+			jobs = append(jobs, c.Job.ID)
+		}
+	}
+	if jobs == nil {
+		return nil
+	}
+	return &ForgottenError{jobs}
 }
 
 func presentParents(state *cluster.State, user string, c *depend.Condition, array cluster.Array) (*api.Parents, error) {
@@ -56,7 +69,7 @@ func presentParents(state *cluster.State, user string, c *depend.Condition, arra
 		if !found || len(job.Array.Select(c.Job.Indices)) == 0 {
 			continue
 		}
-		if err := checkPairing(c, job, array); err != nil {
+		if err := checkPairing(c, job.ID(), job.Array.All().Len(), array); err != nil {
 			return nil, err
 		}
 		parents.Jobs = append(parents.Jobs, job.Id)
@@ -67,25 +80,32 @@ func presentParents(state *cluster.State, user string, c *depend.Condition, arra
 	return parents, nil
 }
 
-// pastParent judges a forgotten job once and for all. Its elements are not paired: [*] asks it of them all.
-func pastParent(c *depend.Condition, elements []*api.ElementRecord) (*api.Parents, error) {
-	var counts cluster.Counts
-	allPass := true
+// pastParent judges a forgotten job, whose elements come in order, once and for all.
+func pastParent(c *depend.Condition, elements []*api.ElementRecord, child cluster.Array) (*api.Parents, error) {
+	var all cluster.Counts
+	parents, allPass := new(api.Parents), true
 	for _, record := range elements {
 		var array cluster.Array
 		if record.Indices != nil {
 			indices, _ := api.ToIndexList([]*api.IndexRange{record.Indices})
 			array = cluster.NewArray(indices)
 		}
+		element := cluster.Element{State: record.State, Outcome: record.Outcome, Marks: record.Marks}
 		for _, span := range array.Select(c.Job.Indices) {
-			counts.Add(record.State, record.Outcome.GetPostExec(), span.Len())
-			allPass = allPass && passes(c, cluster.Element{Outcome: record.Outcome, Marks: record.Marks})
+			if c.Job.ElementWise && !judgeElement(c, element).Holds {
+				parents.Refuted = append(parents.Refuted, uint32(all.Total()), uint32(all.Total()+span.Len()))
+			}
+			all.Add(record.State, record.Outcome.GetPostExec(), span.Len())
+			allPass = allPass && passes(c, element)
 		}
 	}
-	if counts.Total() == 0 {
+	if all.Total() == 0 {
 		return nil, noParent(c)
 	}
-	return &api.Parents{Refuted: !judge(c, &counts, func() bool { return allPass }).Holds}, nil
+	if !c.Job.ElementWise && !judge(c, &all, func() bool { return allPass }).Holds {
+		parents.Refuted = []uint32{0, uint32(child.All().To)}
+	}
+	return parents, checkPairing(c, c.Job.ID, all.Total(), child)
 }
 
 func candidates(state *cluster.State, user string, target depend.Target) []lsf.JobID {
@@ -101,13 +121,13 @@ func candidates(state *cluster.State, user string, target depend.Target) []lsf.J
 	return nil
 }
 
-func checkPairing(c *depend.Condition, parent *cluster.Job, array cluster.Array) error {
-	if !c.Job.ElementWise || parent.Array.All() == array.All() {
+func checkPairing(c *depend.Condition, parent lsf.JobID, size int, array cluster.Array) error {
+	if !c.Job.ElementWise || size == array.All().Len() {
 		return nil
 	}
 	return lsf.Refuse("Dependent job arrays must be the same size", fmt.Sprintf(
 		"%s pairs elements one to one, but job <%d> has %d and this has %d. Without [*] it waits for them all.",
-		c.Text, parent.Id, parent.Array.All().Len(), array.All().Len()))
+		c.Text, parent, size, array.All().Len()))
 }
 
 func noParent(c *depend.Condition) error {
@@ -159,8 +179,8 @@ func (a *Awaiting) Verdict(state *cluster.State) depend.Verdict {
 }
 
 // Links lists a job's dependence on each of its parents that is still known.
-func Links(state *cluster.State, job *cluster.Job) []*api.Link {
-	d := dependencyOf(job.Job, job.Array)
+func Links(state *cluster.State, job *cluster.Job, terms *api.Job) []*api.Link {
+	d := dependencyOf(terms, job.Array)
 	if d == nil {
 		return nil
 	}

@@ -47,6 +47,9 @@ func (q queueRules) access() error {
 // askedTasks is the range of -n, -hostfile or -nnodes, or else the default.
 func (q queueRules) askedTasks() (least, most int) {
 	spec := q.job.Spec
+	if q.started {
+		return int(q.old.MinTasks), int(q.old.MaxTasks)
+	}
 	for _, listed := range spec.HostTasks {
 		least += int(listed.Tasks)
 	}

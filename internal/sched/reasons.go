@@ -105,8 +105,10 @@ func (e *Explainer) pending(job *cluster.Job, element cluster.Element) Waiting {
 	switch d, need, err := compile(e.state, element.Terms, job.AvoidedHosts); {
 	case cluster.Time(element.Terms.Spec.BeginTime) > e.now:
 		text = "Job has a specified start time"
-	case cluster.Time(element.Marks.GetRetryTime()) > e.now:
+	case cluster.Time(element.Marks.GetRetryTime()) > e.now && element.Marks.PreExecFailures > 0:
 		text = preExecFailed
+	case cluster.Time(element.Marks.GetRetryTime()) > e.now:
+		text = "Requeued job is waiting for rescheduling"
 	case atArrayLimit(job):
 		text = "The job array has reached its job slot limit"
 	case err != nil:

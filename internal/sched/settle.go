@@ -31,9 +31,24 @@ func (a applicant) owner() config.Person {
 // settle checks and fills in what does not depend on the queue.
 func (a applicant) settle() (err error) {
 	job, spec, params := a.job, a.job.Spec, &a.state.Config.Params
-	job.Project, job.Application = cmp.Or(spec.Project, params.DefaultProject), cmp.Or(spec.Application, params.DefaultApplication)
-	if job.JobGroup, err = GroupPath(cmp.Or(spec.JobGroup, params.DefaultJobGroup)); err != nil {
+	// A default applies when the option is left out or reset, and not again at each bmod.
+	choose := func(value *string, before, asked, fallback string) {
+		if a.old == nil || before != asked {
+			*value = cmp.Or(asked, fallback)
+		}
+	}
+	old := a.old.GetSpec()
+	choose(&job.Project, old.GetProject(), spec.Project, params.DefaultProject)
+	choose(&job.Application, old.GetApplication(), spec.Application, params.DefaultApplication)
+	choose(&job.JobGroup, old.GetJobGroup(), spec.JobGroup, params.DefaultJobGroup)
+	if job.JobGroup, err = GroupPath(job.JobGroup); err != nil {
 		return err
+	}
+	// A bare number keeps its meaning if LSF_UNIT_FOR_LIMITS changes.
+	for _, size := range [...]*api.Size{spec.MemoryLimit, spec.SwapLimit, spec.CoreLimit, spec.StackLimit} {
+		if size != nil && size.UnitBytes == 0 {
+			size.UnitBytes = int64(params.LimitUnit)
+		}
 	}
 	if _, err := lsf.ParseRequeueCodes(spec.RequeueCodes); err != nil {
 		return lsf.Refuse("Bad argument for option -Q", err.Error())
@@ -42,6 +57,8 @@ func (a applicant) settle() (err error) {
 	case slices.Equal(spec.Hosts, []string{"others"}):
 		return lsf.Refuse("others: Bad host name, host group name or cluster name",
 			`"others" is the hosts that -m does not name, so it cannot stand alone.`)
+	case spec.RequeueCodes != "" && spec.Interaction != nil:
+		return lsf.Refuse("Interactive job cannot be rerunnable", "-Q would run it again.")
 	case spec.TermTime != 0 && spec.BeginTime > spec.TermTime:
 		return lsf.Refuse("Start time is later than termination time")
 	}

@@ -10,7 +10,6 @@ import (
 
 	"basalt/api"
 	"basalt/internal/cli/interactive"
-	"basalt/internal/cli/layout"
 	"basalt/internal/cli/version"
 	"basalt/internal/client"
 	"basalt/internal/lsf"
@@ -175,7 +174,7 @@ func asRefusal(err error) *lsf.Refusal {
 
 func (in *invocation) printErrors(lines ...string) {
 	for _, line := range lines {
-		fmt.Fprintln(in.stderr, layout.Harmless(line))
+		fmt.Fprintln(in.stderr, lsf.Harmless(line))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"basalt/internal/cli/layout"
+	"basalt/internal/lsf"
 	"basalt/internal/lsf/submit"
 )
 
@@ -51,7 +51,7 @@ func (f *findings) words() string {
 	var text strings.Builder
 	for _, row := range rows {
 		if row.text != "" {
-			fmt.Fprintf(&text, "%-14s%s\n", row.label+":", layout.Harmless(row.text))
+			fmt.Fprintf(&text, "%-14s%s\n", row.label+":", lsf.Harmless(row.text))
 		}
 	}
 	return text.String() + "\n" + f.verdict() + " Nothing was submitted.\n"

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"basalt/api"
-	"basalt/internal/cli/layout"
 	"basalt/internal/client"
 	"basalt/internal/lsf"
 )
@@ -115,6 +114,6 @@ func (s *session) conclude(err error, interrupted bool) (exitStatus int) {
 
 func (s *session) complain(lines ...string) {
 	for _, line := range lines {
-		fmt.Fprintln(s.stderr, layout.Harmless(line))
+		fmt.Fprintln(s.stderr, lsf.Harmless(line))
 	}
 }

@@ -27,7 +27,7 @@ type Report struct {
 // Line writes its parts as one line.
 func (r Report) Line(parts ...string) {
 	for _, part := range parts {
-		_, _ = r.Out.WriteString(Harmless(part))
+		_, _ = r.Out.WriteString(lsf.Harmless(part))
 	}
 	_ = r.Out.WriteByte('\n')
 }
@@ -47,7 +47,7 @@ func (r Report) Wrapped(text string) {
 		r.Line(text)
 		return
 	}
-	line, rest := splitAt(Harmless(text), lineWidth)
+	line, rest := splitAt(lsf.Harmless(text), lineWidth)
 	r.Line(line)
 	for rest != "" {
 		line, rest = splitAt(rest, lineWidth-len(Indent))

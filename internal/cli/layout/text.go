@@ -3,44 +3,13 @@
 package layout
 
 import (
-	"strconv"
-	"strings"
 	"unicode/utf8"
+
+	"basalt/internal/lsf"
 )
 
 // Missing stands in a table for a value that there is none of.
 const Missing = "-"
-
-// Harmless spells out control characters and broken UTF-8 as Go would quote them. A tab becomes a blank.
-func Harmless(text string) string {
-	if printableASCII(text) {
-		return text
-	}
-	var safe strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		switch char := text[:size]; {
-		case r == '\t':
-			safe.WriteByte(' ')
-		case strconv.IsGraphic(r) && utf8.ValidString(char):
-			safe.WriteString(char)
-		default:
-			quoted := strconv.Quote(char)
-			safe.WriteString(quoted[1 : len(quoted)-1])
-		}
-		text = text[size:]
-	}
-	return safe.String()
-}
-
-func printableASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] < ' ' || text[i] > '~' {
-			return false
-		}
-	}
-	return true
-}
 
 // Overflow is what a column does with a value that is too long.
 type Overflow uint8
@@ -61,7 +30,7 @@ type Column struct {
 
 // Append adds a cell to a row.
 func (c Column) Append(row []byte, text string) []byte {
-	text = Harmless(text)
+	text = lsf.Harmless(text)
 	spare := c.Width - utf8.RuneCountInString(text)
 	switch {
 	case spare < 0 && c.Overflow == CutEnd:

@@ -61,6 +61,8 @@ type Record struct {
 	Cwd, SubmitDir, OutputDir, Input, Output, Error, JobFile string
 
 	Forward Forward
+	// The counts of getrusage(2) that Linux keeps.
+	MaxResidentKB, MinorFaults, MajorFaults, BlocksIn, BlocksOut, VoluntarySwitches, InvoluntarySwitches int64
 
 	Status Status
 	// WaitStatus is what wait(2) gave: the exit code times 256, or a signal.
@@ -128,7 +130,14 @@ func (r *Record) essentials(c codec) {
 	texts(c, &r.Name, &r.Command)
 	c.float(&r.UserSeconds)
 	c.float(&r.SystemSeconds)
-	c.fixed("-1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1") // the rest of getrusage(2)
+	integers(c, &r.MaxResidentKB)
+	c.fixed("0 -1 0 0") // integral sizes
+	integers(c, &r.MinorFaults, &r.MajorFaults)
+	c.fixed("0") // swaps
+	integers(c, &r.BlocksIn, &r.BlocksOut)
+	c.fixed("-1 0 0 0") // characters, messages and signals
+	integers(c, &r.VoluntarySwitches, &r.InvoluntarySwitches)
+	c.fixed("-1") // exact user time
 	texts(c, &r.MailTo, &r.Project)
 	integers(c, &r.WaitStatus, &r.MaxTasks)
 	c.text(&r.LoginShell)

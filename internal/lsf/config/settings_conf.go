@@ -62,7 +62,7 @@ var confSettings = scope{title: "lsf.conf", settings: []setting{
 	{names: "LSB_BSUB_PARSE_SCRIPT", note: "bsub reads the #BSUB lines of a script that it is given by name", read: func(r reading) { r.on() }},
 	{names: "LSB_SUBK_SHOW_EXEC_HOST LSB_BJOBS_CONSISTENT_EXIT_CODE LSB_API_QUOTE_CMD LSB_PACK_SKIP_ERROR",
 		unset: "N", note: "a switch that the commands read", read: func(r reading) { r.on() }},
-	{names: "LSB_MAX_PACK_JOBS", unset: "0", note: "the most jobs in a file for bsub -pack", read: func(r reading) { r.count(0) }},
+	{names: "LSB_MAX_PACK_JOBS", note: "the most jobs that bsub -pack sends at once; 0 turns it off", read: func(r reading) { r.count(0) }},
 	{names: "LSB_BJOBS_PENDREASON_LEVEL", note: "the level of bjobs -p, from 0 to 3", read: func(r reading) { r.integer(r.entry, 0, 3) }},
 	{names: "LSB_BJOBS_FORMAT LSB_JOBID_DISP_LENGTH LSB_BHOSTS_FORMAT LSB_BQUEUES_FORMAT LSF_LSHOSTS_FORMAT LSF_LSLOAD_FORMAT",
 		note: "the layout of a command's table"},
