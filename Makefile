@@ -38,6 +38,7 @@ docs:
 
 bench: build
 	$(GO) run ./bench -basalt bin/basalt
+	$(GO) run ./bench -basalt bin/basalt -commands
 
 clean:
 	rm -rf bin $(TOOLS)

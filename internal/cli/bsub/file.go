@@ -13,6 +13,8 @@ import (
 	"basalt/internal/lsf/submit"
 )
 
+const savedOnWindows = " has a byte-order mark or CRLF line endings; save it without them, as dos2unix does."
+
 // scriptFile is the FILE of "bsub FILE".
 type scriptFile struct {
 	name string // as typed
@@ -108,8 +110,7 @@ func (in *invocation) readScriptFile(j *job, uses submit.Uses, file *scriptFile,
 	}
 	// The file would fail in place, so its cleaned text is spooled.
 	if len(args) > 0 {
-		return lsf.Refuse("Bad script file",
-			file.name+" has a byte-order mark or CRLF line endings; save it without them, as dos2unix does.")
+		return lsf.Refuse("Bad script file", file.name+savedOnWindows)
 	}
 	j.script = clean
 	return checkScriptSize(file.name, file.text)

@@ -71,9 +71,13 @@ func (in *invocation) refuseUnsupported(j *job) error {
 
 func (in *invocation) readOperands(j *job, uses submit.Uses, operands []string) (err error) {
 	scope, mayBeScript := in.scriptScope(operands)
-	if mayBeScript {
-		if file := findScript(operands[0], j.workingDirectory()); file != nil {
+	if file := findScript(operands[0], j.workingDirectory()); file != nil {
+		if mayBeScript {
 			return in.readScriptFile(j, uses, file, scope, operands[1:])
+		}
+		// Some interpreters put up with such a file, so it is not refused.
+		if clean, err := submit.CleanScript(file.name, file.text); err == nil && clean != file.text {
+			in.warnings = append(in.warnings, "Warning: "+file.name+savedOnWindows)
 		}
 	}
 	j.command, err = submit.JoinCommand(operands, in.enabled("LSB_API_QUOTE_CMD"))

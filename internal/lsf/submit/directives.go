@@ -37,12 +37,16 @@ func ParseDirectives(name, script string, scope Scope) (Directives, error) {
 	var found Directives
 	source := lines{rest: script, place: Place{Script: name}}
 	for source.rest != "" {
-		line := trimBlanks(source.next())
+		raw := source.next()
+		line := trimBlanks(raw)
 		text, isDirective := cutDirective(line)
 		applies := scope == WholeScript || !found.HasCommand
 		switch {
 		case line == "":
 		case line[0] != '#':
+			if !found.HasCommand && strings.HasSuffix(raw, "\r") {
+				found.warn(source.place, "the command ends in CRLF, unlike line 1, and a shell takes the CR for text; dos2unix removes it")
+			}
 			found.HasCommand = true
 		case isDirective && applies:
 			uses, err := source.directive(text)
