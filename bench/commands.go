@@ -15,14 +15,17 @@ const (
 	finishedJobs = 1_000_000
 )
 
-// The jobs that the commands ask about: one that ran and has been forgotten, and one that waits.
+// The jobs that the commands ask about: one that ran and has been forgotten, and one that waits. A third takes the
+// changes, which would otherwise lengthen the second's history between the two measurements.
 const (
 	finishedJob = "1"
 	liveJob     = "2"
+	changedJob  = "3"
 )
 
 func timedCommands() [][]string {
 	var commands [][]string
+	jobs := strings.NewReplacer("LIVE", liveJob, "FINISHED", finishedJob, "CHANGED", changedJob)
 	for line := range strings.Lines(`bjobs LIVE
 bjobs -l LIVE
 bjobs -o stat -json LIVE
@@ -35,12 +38,12 @@ bacct -l FINISHED
 bwait -w done(FINISHED)
 bsub -H -w done(FINISHED) true
 bsub -H true
-bmod -W 10 LIVE
-bswitch normal LIVE
-bstop LIVE
-bresume LIVE
-bpost -d text LIVE
-btop LIVE
+bmod -W 10 CHANGED
+bswitch normal CHANGED
+bstop CHANGED
+bresume CHANGED
+bpost -d text CHANGED
+btop CHANGED
 bqueues
 bqueues -l
 bhosts
@@ -65,7 +68,7 @@ bjobs -o stat -json
 bhist
 bacct
 badmin reconfig`) {
-		commands = append(commands, strings.Fields(strings.NewReplacer("LIVE", liveJob, "FINISHED", finishedJob).Replace(line)))
+		commands = append(commands, strings.Fields(jobs.Replace(line)))
 	}
 	return commands
 }
@@ -119,7 +122,8 @@ func (b basalt) prepare() error {
 	params = []byte(strings.Replace(string(params), "End Parameters", "CLEAN_PERIOD = 1\nEnd Parameters", 1))
 	return errors.Join(os.WriteFile(path, params, 0o644), b.each(
 		[]string{"badmin", "reconfig"}, []string{"bsub", "-K", "-o", "/dev/null", "true"},
-		[]string{"badmin", "hclose", "all"}, []string{"bsub", "true"}, []string{"bpost", "-d", "text", liveJob},
+		[]string{"badmin", "hclose", "all"}, []string{"bsub", "true"}, []string{"bsub", "true"},
+		[]string{"bpost", "-d", "text", liveJob},
 	), b.awaitForgetting())
 }
 
