@@ -472,6 +472,8 @@ type JobSpec struct {
 	// -hostfile: its path, and what it lists, in order, each host once.
 	HostFile  string       `protobuf:"bytes,63,opt,name=host_file,json=hostFile,proto3" json:"hostFile,omitempty"`
 	HostTasks []*HostTasks `protobuf:"bytes,64,rep,name=host_tasks,json=hostTasks,proto3" json:"hostTasks,omitempty"`
+	// -Mmax
+	MemoryCeiling *Size `protobuf:"bytes,65,opt,name=memory_ceiling,json=memoryCeiling,proto3" json:"memoryCeiling,omitempty"`
 }
 
 func (x *JobSpec) Reset() {
@@ -928,6 +930,13 @@ func (x *JobSpec) GetHostTasks() []*HostTasks {
 	return nil
 }
 
+func (x *JobSpec) GetMemoryCeiling() *Size {
+	if x != nil {
+		return x.MemoryCeiling
+	}
+	return nil
+}
+
 // -I, -Ip or -Is.
 type Interaction struct {
 	unknownFields []byte
@@ -1327,6 +1336,8 @@ type Job struct {
 	Application string `protobuf:"bytes,22,opt,name=application,proto3" json:"application,omitempty"`
 	JobGroup    string `protobuf:"bytes,23,opt,name=job_group,json=jobGroup,proto3" json:"jobGroup,omitempty"`
 	UserGroup   string `protobuf:"bytes,24,opt,name=user_group,json=userGroup,proto3" json:"userGroup,omitempty"`
+	// What -Mmax has multiplied its rusage[mem] by. Zero means 1.
+	MemoryGrowth float64 `protobuf:"fixed64,25,opt,name=memory_growth,json=memoryGrowth,proto3" json:"memoryGrowth,omitempty"`
 }
 
 func (x *Job) Reset() {
@@ -1501,6 +1512,13 @@ func (x *Job) GetUserGroup() string {
 		return x.UserGroup
 	}
 	return ""
+}
+
+func (x *Job) GetMemoryGrowth() float64 {
+	if x != nil {
+		return x.MemoryGrowth
+	}
+	return 0
 }
 
 type Parents struct {
@@ -2510,6 +2528,9 @@ func (this *JobSpec) EqualVT(that *JobSpec) bool {
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.HostTasks, that.HostTasks, func() *HostTasks { return &HostTasks{} }) {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.MemoryCeiling, that.MemoryCeiling) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2826,6 +2847,9 @@ func (this *Job) EqualVT(that *Job) bool {
 		return false
 	}
 	if this.UserGroup != that.UserGroup {
+		return false
+	}
+	if this.MemoryGrowth != that.MemoryGrowth {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -3474,6 +3498,18 @@ func (m *JobSpec) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.MemoryCeiling != nil {
+		size, err := m.MemoryCeiling.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x4
+		i--
+		dAtA[i] = 0x8a
 	}
 	if len(m.HostTasks) > 0 {
 		for iNdEx := len(m.HostTasks) - 1; iNdEx >= 0; iNdEx-- {
@@ -4464,6 +4500,13 @@ func (m *Job) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.MemoryGrowth != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.MemoryGrowth))))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc9
 	}
 	if len(m.UserGroup) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.UserGroup)
@@ -5541,6 +5584,10 @@ func (m *JobSpec) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(2, l)
 	}
+	if m.MemoryCeiling != nil {
+		l = m.MemoryCeiling.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -5713,6 +5760,7 @@ func (m *Job) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Application)
 	n += protobuf_go_lite.SizeStringNonEmpty(2, m.JobGroup)
 	n += protobuf_go_lite.SizeStringNonEmpty(2, m.UserGroup)
+	n += protobuf_go_lite.SizeFixed64NonZero(2, m.MemoryGrowth)
 	n += len(m.unknownFields)
 	return n
 }
@@ -6947,6 +6995,21 @@ func (m *JobSpec) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 65:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MemoryCeiling", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.MemoryCeiling == nil {
+				m.MemoryCeiling = &Size{}
+			}
+			if err := m.MemoryCeiling.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -7922,6 +7985,18 @@ func (m *Job) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.UserGroup = v
+		case 25:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MemoryGrowth", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.MemoryGrowth = float64(math.Float64frombits(v))
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

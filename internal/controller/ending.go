@@ -44,6 +44,7 @@ func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
 	}
 	outcome.FinishTime = cmp.Or(outcome.FinishTime, int64(t.now))
 	e.Ended = &api.Ended{Job: e.job.Id, Position: uint32(run.Position), State: api.JobState_EXIT, Outcome: outcome}
+	var grown *api.Job
 	switch doom := e.element.Doom; {
 	case doom.GetThen() != api.JobState_NO_STATE:
 		e.State = doom.Then
@@ -57,10 +58,30 @@ func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
 		e.afterMissingDirectory()
 	case report.Cause == api.RunEnded_PRE_EXEC_FAILED:
 		e.afterFailedPreExec()
+	case outcome.Reason == api.TermReason_TERM_MEMLIMIT && doom == nil:
+		if grown = sched.Grown(t.state, e.job.Array, e.element.Terms); grown != nil {
+			e.State = e.waitingState()
+		}
 	case outcome.ExitCode != nil && outcome.Reason == api.TermReason_TERM_UNKNOWN:
 		e.afterExit(*outcome.ExitCode)
 	}
 	t.Record(&api.Event{Kind: &api.Event_Ended{Ended: e.Ended}})
+	if grown != nil {
+		e.revise(grown)
+	}
+}
+
+// revise gives the element new terms for its next run.
+func (e ending) revise(next *api.Job) {
+	next.Revision = e.job.NextRevision()
+	modified := &api.Modified{
+		Elements:  cluster.Of(e.job.ID(), cluster.Only(cluster.Position(e.Position))),
+		Revisions: []*api.Revision{{Replaces: e.element.Terms.Revision, Job: next}},
+	}
+	if e.job.Array == nil {
+		modified.WholeRevision = next.Revision
+	}
+	e.Record(&api.Event{Kind: &api.Event_Modified{Modified: modified}})
 }
 
 func (t *turn) endPostExec(run *cluster.ActiveRun, result api.PostExec) {

@@ -86,11 +86,12 @@ func limits() *api.JobSpec {
 	return &api.JobSpec{
 		RunLimit: new(api.RunTime), CpuLimit: new(api.RunTime), MemoryLimit: new(api.Size), MemoryLimitAtOnce: true,
 		SwapLimit: new(api.Size), ProcessLimit: 1, ThreadLimit: 1, Rerunnable: new(bool), WarningSignal: 1, WarningSeconds: 1,
+		MemoryCeiling: new(api.Size),
 	}
 }
 
 func changeableWhileRunning(limitsToo bool) error {
-	const sentence, limits = "Only the following parameters can be used to modify a running job: -J -Jd -P -g -G -Lp -sp -We -t -Q -Ep", "-W -c -M -v -p -T -r -wa -wt"
+	const sentence, limits = "Only the following parameters can be used to modify a running job: -J -Jd -P -g -G -Lp -sp -We -t -Q -Ep", "-W -c -M -Mmax -v -p -T -r -wa -wt"
 	if limitsToo {
 		return lsf.Refuse(sentence + " " + limits)
 	}

@@ -121,7 +121,7 @@ func NoSuchQueue(name string) *lsf.Refusal { return lsf.Refuse(name + ": No such
 func settingFor(c *config.Config, job *api.Job) resreq.Setting {
 	setting := c.Setting()
 	setting.LocalType, setting.LocalModel = job.FromType, job.FromModel
-	setting.MemoryUnit = lsf.Bytes(job.SizeUnitBytes)
+	setting.MemoryUnit, setting.MemoryGrowth = lsf.Bytes(job.SizeUnitBytes), job.MemoryGrowth
 	if c.Params.TmpFollowsUnit {
 		setting.TmpUnit = setting.MemoryUnit
 	}

@@ -42,6 +42,9 @@ func (q queueRules) limits() error {
 		}
 	}
 	size(&job.MemoryLimitBytes, "MEMLIMIT", old.GetMemoryLimit(), spec.MemoryLimit, profile.MemoryLimit, queue.MemoryLimit)
+	if !stays || !old.MemoryCeiling.EqualVT(spec.MemoryCeiling) {
+		l.checkMemoryCeiling()
+	}
 	size(&limits.SwapBytes, "SWAPLIMIT", old.GetSwapLimit(), spec.SwapLimit, profile.SwapLimit, queue.SwapLimit)
 	size(&limits.StackBytes, "STACKLIMIT", old.GetStackLimit(), spec.StackLimit, profile.StackLimit, queue.StackLimit)
 	size(&limits.DataBytes, "DATALIMIT", old.GetDataLimit(), spec.DataLimit, profile.DataLimit, queue.DataLimit)

@@ -45,7 +45,7 @@ func (a applicant) settle() (err error) {
 		return err
 	}
 	// A bare number keeps its meaning if LSF_UNIT_FOR_LIMITS changes.
-	for _, size := range [...]*api.Size{spec.MemoryLimit, spec.SwapLimit, spec.CoreLimit, spec.StackLimit} {
+	for _, size := range [...]*api.Size{spec.MemoryLimit, spec.MemoryCeiling, spec.SwapLimit, spec.CoreLimit, spec.StackLimit} {
 		if size != nil && size.UnitBytes == 0 {
 			size.UnitBytes = int64(params.LimitUnit)
 		}

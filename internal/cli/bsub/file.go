@@ -101,11 +101,11 @@ func (in *invocation) readScriptFile(j *job, uses submit.Uses, file *scriptFile,
 		return err
 	}
 	if j.SpoolCommand { // the file is copied with the job's other files
-		j.command, err = submit.JoinCommand(append([]string{file.name}, args...), false)
+		j.command, err = j.JoinCommand(append([]string{file.name}, args...), j.ExactWords)
 		return err
 	}
 	if clean == file.text {
-		j.command, err = file.command(j.workingDirectory(), args)
+		j.command, err = file.command(j, args)
 		return err
 	}
 	// The file would fail in place, so its cleaned text is spooled.
@@ -117,8 +117,8 @@ func (in *invocation) readScriptFile(j *job, uses submit.Uses, file *scriptFile,
 }
 
 // command returns the line that runs the file in place.
-func (f *scriptFile) command(cwd string, args []string) (string, error) {
-	path := f.name
+func (f *scriptFile) command(j *job, args []string) (string, error) {
+	path, cwd := f.name, j.workingDirectory()
 	switch {
 	case filepath.IsAbs(path):
 	case cwd != "" && f.path != cwd+"/"+f.name: // the job runs somewhere other than where the file was found
@@ -137,5 +137,5 @@ func (f *scriptFile) command(cwd string, args []string) (string, error) {
 	if !isExecutable(f.path) {
 		start = submit.Interpreter(f.text) + " " + start
 	}
-	return submit.JoinCommand(append([]string{start}, args...), false)
+	return j.JoinCommand(append([]string{start}, args...), false)
 }

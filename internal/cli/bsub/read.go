@@ -80,7 +80,7 @@ func (in *invocation) readOperands(j *job, uses submit.Uses, operands []string) 
 			in.warnings = append(in.warnings, "Warning: "+file.name+savedOnWindows)
 		}
 	}
-	j.command, err = submit.JoinCommand(operands, in.enabled("LSB_API_QUOTE_CMD"))
+	j.command, err = j.JoinCommand(operands, j.ExactWords || in.enabled("LSB_API_QUOTE_CMD"))
 	return err
 }
 
@@ -106,6 +106,8 @@ func (in *invocation) readStdin(j *job, uses submit.Uses) error {
 	switch {
 	case err == nil && j.SpoolCommand:
 		return lsf.Refuse("Option -Zs needs a command", "A script on standard input is copied at submission without it.")
+	case err == nil && j.ExactWords:
+		return lsf.Refuse("Option -exact needs a command", "A script on standard input is read by its shell.")
 	case err != nil || hasCommand:
 		return err
 	case strings.TrimSpace(j.script) == "":

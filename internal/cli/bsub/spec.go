@@ -62,6 +62,7 @@ func addLimits(spec *api.JobSpec, r *submit.Request) {
 	if r.MemoryLimit.Value > 0 {
 		spec.MemoryLimit, spec.MemoryLimitAtOnce = fromSize(&r.MemoryLimit), r.MemoryLimitAtOnce
 	}
+	spec.MemoryCeiling = fromSize(r.MemoryCeiling)
 	spec.SwapLimit, spec.CoreLimit, spec.StackLimit = fromSize(r.SwapLimit), fromSize(r.CoreLimit), fromSize(r.StackLimit)
 	spec.DataLimit, spec.FileLimit = fromSize(r.DataLimit), fromSize(r.FileLimit)
 	spec.ProcessLimit, spec.ThreadLimit = r.ProcessLimit, r.ThreadLimit

@@ -222,6 +222,9 @@ func returnToWaiting(change *api.Change) []string {
 	if change.Outcome != nil {
 		sentences = append(sentences, exit(change.Outcome))
 	}
+	if reason := change.Outcome.GetReason(); reason == api.TermReason_TERM_MEMLIMIT {
+		sentences = append(sentences, reason.Sentence())
+	}
 	return append(sentences, "Pending: Job has been requeued")
 }
 

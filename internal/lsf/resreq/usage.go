@@ -36,6 +36,16 @@ func (s *Setting) reservations(of *Requirement) ([]reservation, error) {
 	return list, nil
 }
 
+func (s *Setting) ownReservations(job *Requirement) ([]reservation, error) {
+	list, err := s.reservations(job)
+	for i, held := range list {
+		if held.Resource.ID == Mem {
+			list[i].Amount = min(held.Amount*max(s.MemoryGrowth, 1), maxMegabytes)
+		}
+	}
+	return list, err
+}
+
 func (s *Setting) reservation(item *usageItem) (reservation, error) {
 	r, err := s.lookup(item.mention, usageSection)
 	if err != nil {
@@ -69,7 +79,7 @@ func (s *Setting) method(item *usageItem, r *Resource) Per {
 }
 
 func (c *combination) mergeUsage() error {
-	merged, jobErr := c.reservations(c.job)
+	merged, jobErr := c.ownReservations(c.job)
 	defaults, queueErr := c.reservations(c.queue)
 	if err := cmp.Or(jobErr, queueErr); err != nil {
 		return err
@@ -103,7 +113,7 @@ func CheckCeiling(job, queue *Requirement, s Setting) error {
 	if job == nil || queue == nil {
 		return nil
 	}
-	asked, jobErr := s.reservations(job)
+	asked, jobErr := s.ownReservations(job)
 	ceilings, queueErr := s.reservations(queue)
 	if err := cmp.Or(jobErr, queueErr); err != nil {
 		return err

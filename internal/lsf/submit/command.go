@@ -11,13 +11,17 @@ import (
 // maxCommand is the longest argument that Linux passes to a program, here /bin/sh.
 const maxCommand = 128<<10 - 1
 
-// JoinCommand makes the line that /bin/sh runs, with LSF's quoting: a word with blanks stays one word, while a lone
+// JoinCommand makes the line that /bin/sh runs. With LSF's quoting, a word with blanks stays one word, while a lone
 // ">" or an inner $VAR stays live. The first word may be a whole command line, and is kept as it is unless quoteFirst.
-func JoinCommand(words []string, quoteFirst bool) (string, error) {
+func (r *Request) JoinCommand(words []string, quoteFirst bool) (string, error) {
+	quote := quoteAsLSF
+	if r.ExactWords {
+		quote = Quote
+	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		if i > 0 || quoteFirst {
-			word = quoteAsLSF(word)
+			word = quote(word)
 		}
 		quoted[i] = word
 	}

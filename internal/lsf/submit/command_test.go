@@ -16,15 +16,15 @@ func TestJoinCommand(t *testing.T) {
 		`a|$b c|say "it's"|$HOME`:  `a '$b c' 'say "it'\''s"' '$HOME'`,
 		`a|f("x",'y')|\n|a dir b\`: `a f\(\"x\",\'y\'\) \\n 'a dir b\'`,
 	} {
-		if got, err := JoinCommand(strings.Split(words, "|"), false); err != nil || got != want {
+		if got, err := new(Request).JoinCommand(strings.Split(words, "|"), false); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", words, got, err)
 		}
 	}
-	if got, _ := JoinCommand([]string{"my program"}, true); got != `"my program"` {
+	if got, _ := new(Request).JoinCommand([]string{"my program"}, true); got != `"my program"` {
 		t.Errorf("a quoted first word is %s", got)
 	}
 	for _, command := range []string{" ", strings.Repeat("x", maxCommand+1)} {
-		if _, err := JoinCommand([]string{command}, false); err == nil {
+		if _, err := new(Request).JoinCommand([]string{command}, false); err == nil {
 			t.Errorf("a command of %d bytes was accepted", len(command))
 		}
 	}
@@ -47,7 +47,7 @@ func TestWordsArriveIntactUnlessLSFLeavesThemLive(t *testing.T) {
 	)
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(word, 1, 10).Draw(t, "words")
-		command, _ := JoinCommand(append([]string{printWords}, words...), false)
+		command, _ := new(Request).JoinCommand(append([]string{printWords}, words...), false)
 		checkArrival(t, command, words)
 	})
 }

@@ -16,6 +16,7 @@ func setHold(r *Request, _ string) error           { r.Hold = true; return nil }
 func setWait(r *Request, _ string) error           { r.Wait = true; return nil }
 func setRerunnable(r *Request, _ string) error     { r.Rerunnable = new(true); return nil }
 func setNotRerunnable(r *Request, _ string) error  { r.Rerunnable = new(false); return nil }
+func keepWordsExact(r *Request, _ string) error    { r.ExactWords = true; return nil }
 func spoolCommand(r *Request, _ string) error      { r.SpoolCommand = true; return nil }
 func setMailAtStart(r *Request, _ string) error    { r.MailAtStart = true; return nil }
 func setMailAtEnd(r *Request, _ string) error      { r.MailAtEnd = true; return nil }

@@ -68,6 +68,10 @@ func setMemoryLimit(r *Request, text string) (err error) {
 const clusterUnit lsf.Bytes = 0
 
 func setCoreLimit(r *Request, text string) error { return readSize(&r.CoreLimit, text, clusterUnit) }
+func setMemoryCeiling(r *Request, text string) error {
+	return readPositiveSize(&r.MemoryCeiling, text, clusterUnit)
+}
+
 func setSwapLimit(r *Request, text string) error {
 	return readPositiveSize(&r.SwapLimit, text, clusterUnit)
 }

@@ -90,6 +90,8 @@ var options = [...]Option{
 	{Name: "We", Value: runTimeSyntax, Summary: "Estimated run time, which never kills", set: setEstimate},
 	{Name: "c", Value: runTimeSyntax, Summary: "CPU time limit for the whole job", set: setCPULimit},
 	{Name: "M", Value: "size[!]", Summary: "Memory limit; with !, kill at once", set: setMemoryLimit, sample: "1!"},
+	{Name: "Mmax", Value: "size", Summary: "If killed for its memory, run again with twice as much, up to this",
+		Difference: "LSF lacks it", set: setMemoryCeiling},
 	{Name: "v", Value: "size", Summary: "Virtual memory limit for the whole job", set: setSwapLimit},
 	{Name: "p", Value: "count", Summary: "Most processes at once", set: setProcessLimit},
 	{Name: "T", Value: "count", Summary: "Most threads at once", set: setThreadLimit},
@@ -114,6 +116,8 @@ var options = [...]Option{
 	{Name: "outdir", Value: "directory", Summary: "Directory to make for the job's output", set: setOutputDir},
 	{Name: "f", Value: `"local operator [remote]"`, Summary: "Copy a file: > before, < or << after, >< both", set: addTransfer, sample: "1 >"},
 	{Name: "Zs", Summary: "Run a copy of the program, made at submission", set: spoolCommand, fixed: true},
+	{Name: "exact", Summary: "Pass the command's words on as they are, unread by any shell",
+		Difference: "LSF lacks it", set: keepWordsExact, fixed: true},
 	{Name: "env", Value: `"item, ..."`, Summary: "Variables to pass on; several accumulate", set: addEnvironment, fixed: true},
 	{Name: "L", Value: "shell", Summary: "Take the environment from this login shell", set: setLoginShell, maxLength: 58, sample: "/1"},
 

@@ -21,6 +21,7 @@ type Request struct {
 	RunLimit, Estimate lsf.RunTime
 	MemoryLimit        lsf.Size
 	MemoryLimitAtOnce  bool
+	MemoryCeiling      *lsf.Size
 	Name               string
 	Array              lsf.IndexList
 	ArrayLimit         uint32
@@ -44,6 +45,7 @@ type Request struct {
 	WarningSignal                      lsf.Signal
 	WarningTime                        time.Duration
 	SpoolStdin, SpoolCommand           bool
+	ExactWords                         bool
 	OutputDir, LoginShell              string
 	Transfers                          []Transfer
 	Application, JobGroup, UserGroup   string
