@@ -380,6 +380,8 @@ type Procedure struct {
 	// These replace the spec's, being the spec's or the defaults.
 	Cwd       string `protobuf:"bytes,12,opt,name=cwd,proto3" json:"cwd,omitempty"`
 	OutputDir string `protobuf:"bytes,13,opt,name=output_dir,json=outputDir,proto3" json:"outputDir,omitempty"`
+	// The job will run again if it is killed for its memory.
+	Grows bool `protobuf:"varint,14,opt,name=grows,proto3" json:"grows,omitempty"`
 }
 
 func (x *Procedure) Reset() {
@@ -477,6 +479,13 @@ func (x *Procedure) GetOutputDir() string {
 		return x.OutputDir
 	}
 	return ""
+}
+
+func (x *Procedure) GetGrows() bool {
+	if x != nil {
+		return x.Grows
+	}
+	return false
 }
 
 type Hook struct {
@@ -1224,6 +1233,9 @@ func (this *Procedure) EqualVT(that *Procedure) bool {
 	if this.OutputDir != that.OutputDir {
 		return false
 	}
+	if this.Grows != that.Grows {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1888,6 +1900,11 @@ func (m *Procedure) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Grows {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Grows)
+		i--
+		dAtA[i] = 0x70
 	}
 	if len(m.OutputDir) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.OutputDir)
@@ -2779,6 +2796,7 @@ func (m *Procedure) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringSlice(1, m.Variables)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Cwd)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.OutputDir)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Grows)
 	n += len(m.unknownFields)
 	return n
 }
@@ -3628,6 +3646,16 @@ func (m *Procedure) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.OutputDir = v
+		case 14:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Grows", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Grows = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

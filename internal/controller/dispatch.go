@@ -63,7 +63,7 @@ func (t *turn) terms(element cluster.Element) *api.Launch {
 	}
 	job := element.Terms
 	return &api.Launch{
-		Job: job, Procedure: t.rulesFor(job).procedure(t.RunHooks),
+		Job: job, Procedure: t.procedureOf(job),
 		RunLimitSeconds: onHost(job.RunLimitSeconds, job.RunLimitCpuFactor),
 		CpuLimitSeconds: onHost(job.Limits.GetCpuSeconds(), job.Limits.GetCpuFactor()),
 	}

@@ -3,6 +3,7 @@ package controller
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"basalt/api"
@@ -59,9 +60,7 @@ func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
 	case report.Cause == api.RunEnded_PRE_EXEC_FAILED:
 		e.afterFailedPreExec()
 	case outcome.Reason == api.TermReason_TERM_MEMLIMIT && doom == nil:
-		if grown = sched.Grown(t.state, e.job.Array, e.element.Terms); grown != nil {
-			e.State = e.waitingState()
-		}
+		grown = e.afterMemoryLimit()
 	case outcome.ExitCode != nil && outcome.Reason == api.TermReason_TERM_UNKNOWN:
 		e.afterExit(*outcome.ExitCode)
 	}
@@ -69,6 +68,17 @@ func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
 	if grown != nil {
 		e.revise(grown)
 	}
+}
+
+// afterMemoryLimit returns the terms of the next run, if -Mmax allows one.
+func (e ending) afterMemoryLimit() *api.Job {
+	grown, err := sched.Grown(e.state, e.element.Terms)
+	if err != nil {
+		e.Outcome.Detail = strings.TrimPrefix(e.Outcome.Detail+"; "+err.Error(), "; ")
+	} else if grown != nil {
+		e.State = e.waitingState()
+	}
+	return grown
 }
 
 // revise gives the element new terms for its next run.

@@ -101,6 +101,11 @@ func (c *jobChange) revision(job *cluster.Job, old *api.Job) (*api.Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	// New memory figures mean what they say, whatever -Mmax had made of the old ones.
+	if len(c.Set.GetRequirements()) > 0 || c.Set.GetMemoryLimit() != nil {
+		old = new(*old)
+		old.MemoryGrowth = 0
+	}
 	admission, err := sched.Amend(c.turn.state, sched.Amendment{
 		Array: job.Array, Old: old, Spec: spec, Past: c.past,
 		ByAdministrator: c.call.isAdministrator(c.turn.state), Started: len(c.started) > 0,

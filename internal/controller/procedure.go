@@ -44,6 +44,13 @@ func (r rules) requeueCodes() *lsf.RequeueCodes {
 	return codes
 }
 
+func (t *turn) procedureOf(job *api.Job) *api.Procedure {
+	procedure := t.rulesFor(job).procedure(t.RunHooks)
+	grown, _ := sched.Grown(t.state, job)
+	procedure.Grows = grown != nil
+	return procedure
+}
+
 // procedure leaves out the site's programs unless they may run.
 func (r rules) procedure(runHooks bool) *api.Procedure {
 	p := &api.Procedure{

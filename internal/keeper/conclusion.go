@@ -26,12 +26,14 @@ func (r *run) conclude(ended *api.RunEnded, closed <-chan struct{}) {
 		transfers: len(spec.Transfers) > 0 && r.commandStarted,
 		startMail: r.startMail,
 	}
-	delivered, givenUp := make(chan receipt, 1), make(chan struct{})
+	var receipt receipt
+	delivered, givenUp := make(chan struct{}), make(chan struct{})
 	go func() {
+		defer close(delivered)
 		<-closed
-		delivered <- c.carryOut(givenUp)
+		receipt = c.carryOut(givenUp)
 	}()
-	if receipt, ok := r.awaitReceipt(delivered); ok {
+	if r.awaitUnlessKilled(delivered) {
 		outcome.Whereabouts.SpooledOutput = receipt.spooledPath
 		r.remarks = append(r.remarks, receipt.remarks...)
 	} else {
@@ -78,8 +80,8 @@ func (c conclusion) carryOut(givenUp <-chan struct{}) receipt {
 	return result
 }
 
-// awaitReceipt gives up some time after a KILL, or after a TERMINATE that finds only the output left to end.
-func (r *run) awaitReceipt(delivered <-chan receipt) (receipt, bool) {
+// awaitUnlessKilled gives up some time after a KILL, or after a TERMINATE that finds no process left to end.
+func (r *run) awaitUnlessKilled(done <-chan struct{}) bool {
 	var afterTerminate, afterKill <-chan time.Time
 	for {
 		for _, control := range r.inbox.take() {
@@ -92,13 +94,13 @@ func (r *run) awaitReceipt(delivered <-chan receipt) (receipt, bool) {
 			afterKill = time.After(deliveryPatience)
 		}
 		select {
-		case done := <-delivered:
-			return done, true
+		case <-done:
+			return true
 		case <-r.inbox.ready:
 		case <-afterTerminate:
-			return receipt{}, false
+			return false
 		case <-afterKill:
-			return receipt{}, false
+			return false
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"basalt/api"
@@ -24,10 +25,21 @@ func (r *run) windUp(ended *api.RunEnded) {
 	if len(r.terms.Procedure.GetPostExec()) > 0 && !preExecFailed {
 		ended.Outcome.PostExec = api.PostExec_POST_RUNNING
 	}
+	cleanUp := sync.OnceValue(func() error {
+		defer r.awaitTmpdirRemoval()
+		return r.postExec(ended)
+	})
+	// The next run must not start while this one's files are still being removed.
+	if r.pendsAgain(ended) {
+		cleaned := make(chan struct{})
+		go func() {
+			defer close(cleaned)
+			_ = cleanUp()
+		}()
+		r.awaitUnlessKilled(cleaned)
+	}
 	r.keeper.finish(r, ended)
-	err := r.postExec(ended)
-	r.awaitTmpdirRemoval()
-	if postExecRuns(ended) {
+	if err := cleanUp(); postExecRuns(ended) {
 		r.keeper.finishPostExec(r, afterPostExec(ended, err))
 	}
 }
@@ -55,10 +67,16 @@ func (r *run) describeEnd(ended *api.RunEnded) []string {
 	if outcome.Reason != api.TermReason_TERM_UNKNOWN {
 		variables = append(variables, "LSB_JOBEXIT_INFO="+exitInfo(outcome))
 	}
-	if r.willRunAgain(ended) || outcome.Reason == api.TermReason_TERM_REQUEUE_OWNER || outcome.Reason == api.TermReason_TERM_REQUEUE_ADMIN {
+	if r.pendsAgain(ended) {
 		variables = append(variables, "LSB_JOBPEND=1")
 	}
 	return variables
+}
+
+func (r *run) pendsAgain(ended *api.RunEnded) bool {
+	reason := ended.Outcome.Reason
+	return r.willRunAgain(ended) || reason == api.TermReason_TERM_REQUEUE_OWNER || reason == api.TermReason_TERM_REQUEUE_ADMIN ||
+		reason == api.TermReason_TERM_MEMLIMIT && r.terms.Procedure.GetGrows()
 }
 
 func exitInfo(outcome *api.Outcome) string {

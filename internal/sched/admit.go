@@ -78,7 +78,7 @@ func Amend(state *cluster.State, a Amendment) (*Admission, error) {
 		return nil, lsf.Refuse("Dependency condition invalid or never satisfied", "A job cannot depend on itself.")
 	}
 	if !slices.Equal(a.Spec.Requirements, old.Requirements) {
-		job.SizeUnitBytes, job.MemoryGrowth = int64(state.Config.Setting().MemoryUnit), 0
+		job.SizeUnitBytes = int64(state.Config.Setting().MemoryUnit)
 	}
 	queues := a.Spec.Queues
 	if slices.Equal(queues, old.Queues) && (len(queues) != 1 || a.Spec.QueuesAreDefaults) {

@@ -16,7 +16,7 @@ func (l *limiter) checkMemoryCeiling() {
 		return
 	}
 	limit := lsf.Bytes(l.job.MemoryLimitBytes)
-	ceiling := settleLimit(l, "MEMLIMIT", l.bytes(spec.MemoryCeiling), l.profile.MemoryLimit, l.queue.MemoryLimit, lsf.Bytes.String)
+	ceiling := settleLimit(l, "MEMLIMIT, for -Mmax", l.bytes(spec.MemoryCeiling), l.profile.MemoryLimit, l.queue.MemoryLimit, lsf.Bytes.String)
 	var fault string
 	switch {
 	case !l.state.Config.Params.EnforceMemoryLimit:
@@ -34,19 +34,26 @@ func (l *limiter) checkMemoryCeiling() {
 }
 
 // Grown is the terms of a job's next try after it was killed for its memory: twice the limit, or else -Mmax, and a
-// reservation to match. It is nil if there is no next try, as when the queue or the hosts do not allow so much.
-func Grown(state *cluster.State, array cluster.Array, old *api.Job) *api.Job {
+// reservation to match. It is nil if there is no next try, with a refusal if the queue or the hosts are the cause.
+func Grown(state *cluster.State, old *api.Job) (*api.Job, error) {
 	ceiling := old.Spec.MemoryCeiling
-	limit := min(2*old.MemoryLimitBytes, int64(lsf.Size{Value: ceiling.GetValue(), Unit: lsf.Bytes(ceiling.GetUnitBytes())}.AsLimit(lsf.MB)))
-	if ceiling == nil || limit <= old.MemoryLimitBytes {
-		return nil
+	if ceiling == nil {
+		return nil, nil
+	}
+	limit := min(2*old.MemoryLimitBytes, int64(lsf.Size{Value: ceiling.Value, Unit: lsf.Bytes(ceiling.UnitBytes)}.AsLimit(lsf.MB)))
+	if limit <= old.MemoryLimitBytes {
+		return nil, nil
 	}
 	terms, spec := new(*old), new(*old.Spec)
 	terms.MemoryGrowth = max(old.MemoryGrowth, 1) * float64(limit) / float64(old.MemoryLimitBytes)
 	spec.MemoryLimit = &api.Size{Value: lsf.Bytes(limit).Megabytes(), UnitBytes: int64(lsf.MB)}
-	admission, err := Amend(state, Amendment{Array: array, Old: terms, Spec: spec})
-	if err != nil || admission.fitter.neverRuns() != nil {
-		return nil
+	job, _ := state.Job(lsf.JobID(old.Id))
+	admission, err := Amend(state, Amendment{Array: job.Array, Old: terms, Spec: spec})
+	if err == nil {
+		err = admission.fitter.neverRuns()
 	}
-	return admission.Job
+	if err != nil {
+		return nil, fmt.Errorf("it cannot run again with %s: %w", lsf.Bytes(limit), err)
+	}
+	return admission.Job, nil
 }

@@ -42,7 +42,7 @@ func (q queueRules) limits() error {
 		}
 	}
 	size(&job.MemoryLimitBytes, "MEMLIMIT", old.GetMemoryLimit(), spec.MemoryLimit, profile.MemoryLimit, queue.MemoryLimit)
-	if !stays || !old.MemoryCeiling.EqualVT(spec.MemoryCeiling) {
+	if !stays || !old.MemoryCeiling.EqualVT(spec.MemoryCeiling) || !old.MemoryLimit.EqualVT(spec.MemoryLimit) {
 		l.checkMemoryCeiling()
 	}
 	size(&limits.SwapBytes, "SWAPLIMIT", old.GetSwapLimit(), spec.SwapLimit, profile.SwapLimit, queue.SwapLimit)

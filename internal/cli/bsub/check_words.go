@@ -34,6 +34,7 @@ func (f *findings) words() string {
 		{"Estimate", durationWords(f.Estimate.Duration, f.Estimate.HostSpec)},
 		{"CPU limit", durationWords(f.CPULimit.Duration, f.CPULimit.HostSpec)},
 		{"Memory limit", f.memoryWords()},
+		{"Grows to", f.ceilingWords()},
 		{"Waits for", f.Dependency + when(f.Dependency != "" && f.KillIfOrphaned, " (and ends if that can never hold)")},
 		{"Starts after", dateWords(f.Begin)},
 		{"Ends by", dateWords(f.Deadline)},
@@ -81,9 +82,24 @@ func (f *findings) memoryUnitUnknown() bool { return f.memoryLimit == 0 && f.Mem
 
 func (f *findings) memoryWords() string {
 	if f.memoryUnitUnknown() {
-		return strconv.FormatFloat(f.MemoryLimit.Value, 'f', -1, 64) + ", in the cluster's LSF_UNIT_FOR_LIMITS"
+		return bareSizeWords(f.MemoryLimit)
 	}
 	return when(f.memoryLimit > 0, f.memoryLimit.String())
+}
+
+func (f *findings) ceilingWords() string {
+	switch ceiling := f.MemoryCeiling; {
+	case ceiling == nil:
+		return ""
+	case ceiling.Unit == 0:
+		return bareSizeWords(*ceiling)
+	default:
+		return ceiling.In(0).String()
+	}
+}
+
+func bareSizeWords(size lsf.Size) string {
+	return strconv.FormatFloat(size.Value, 'f', -1, 64) + ", in the cluster's LSF_UNIT_FOR_LIMITS"
 }
 
 func dateWords(date *submit.Date) string {

@@ -17,6 +17,11 @@ func (r *Request) JoinCommand(words []string, quoteFirst bool) (string, error) {
 	quote := quoteAsLSF
 	if r.ExactWords {
 		quote = Quote
+		// The first word of -Zs only names the file to copy, and ends at the first of these.
+		if words[0] == "" || r.SpoolCommand && strings.ContainsAny(words[0], " \t\n;&|<>") {
+			return "", lsf.Refuse("Bad argument for option -exact", fmt.Sprintf("%.80q cannot be the program's name.", words[0]))
+		}
+		quoteFirst = quoteFirst && !r.SpoolCommand
 	}
 	quoted := make([]string, len(words))
 	for i, word := range words {

@@ -116,7 +116,7 @@ var options = [...]Option{
 	{Name: "outdir", Value: "directory", Summary: "Directory to make for the job's output", set: setOutputDir},
 	{Name: "f", Value: `"local operator [remote]"`, Summary: "Copy a file: > before, < or << after, >< both", set: addTransfer, sample: "1 >"},
 	{Name: "Zs", Summary: "Run a copy of the program, made at submission", set: spoolCommand, fixed: true},
-	{Name: "exact", Summary: "Pass the command's words on as they are, unread by any shell",
+	{Name: "exact", Summary: "Pass the command's words on as they are, with no expansion",
 		Difference: "LSF lacks it", set: keepWordsExact, fixed: true},
 	{Name: "env", Value: `"item, ..."`, Summary: "Variables to pass on; several accumulate", set: addEnvironment, fixed: true},
 	{Name: "L", Value: "shell", Summary: "Take the environment from this login shell", set: setLoginShell, maxLength: 58, sample: "/1"},
