@@ -48,3 +48,8 @@ func Refused(err error) *Response {
 	}
 	return &Response{Refusal: &Refusal{Message: err.Error()}}
 }
+
+// ToSize reads a missing or negative size as zero.
+func ToSize(size *Size) lsf.Size {
+	return lsf.Size{Value: max(size.GetValue(), 0), Unit: lsf.Bytes(max(size.GetUnitBytes(), 0))}
+}

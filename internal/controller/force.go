@@ -6,6 +6,7 @@ import (
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
+	"basalt/internal/lsf/config"
 	"basalt/internal/sched"
 )
 
@@ -44,7 +45,7 @@ func forcedHosts(state *cluster.State, names []string) (hosts []*cluster.Host, _
 	for _, name := range names {
 		switch host, found := state.HostNamed(name); {
 		case !found || !host.Server:
-			return nil, lsf.Refuse(name + ": Bad host name, host group name or cluster name")
+			return nil, lsf.Refuse(name + config.BadHostName)
 		case host.Load == nil:
 			return nil, lsf.Refuse(name + ": Host is unavailable")
 		default:

@@ -74,14 +74,7 @@ func wrap(command string, umask fs.FileMode, limits *api.Limits, notesDir string
 // scriptCommand runs a script as the kernel would, but also from a file system that is mounted noexec.
 func scriptCommand(script []byte, path string) string {
 	firstLine, _, _ := bytes.Cut(script, []byte("\n"))
-	line, hasInterpreter := strings.CutPrefix(string(firstLine), "#!")
-	if line = strings.Trim(line, " \t\r"); !hasInterpreter || line == "" {
-		line = shellPath
-	}
-	if end := strings.IndexAny(line, " \t"); end >= 0 {
-		return shell.Quote(line[:end]) + " " + shell.Quote(strings.TrimLeft(line[end:], " \t")) + " " + shell.Quote(path)
-	}
-	return shell.Quote(line) + " " + shell.Quote(path)
+	return shell.Interpreter(string(firstLine), shell.Quote) + " " + shell.Quote(path)
 }
 
 // spooledCommand puts the copy of a program in the place of the command's first word.

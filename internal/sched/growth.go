@@ -40,7 +40,7 @@ func Grown(state *cluster.State, old *api.Job) (*api.Job, error) {
 	if ceiling == nil {
 		return nil, nil
 	}
-	limit := min(2*old.MemoryLimitBytes, int64(lsf.Size{Value: ceiling.Value, Unit: lsf.Bytes(ceiling.UnitBytes)}.AsLimit(lsf.MB)))
+	limit := min(2*old.MemoryLimitBytes, int64(api.ToSize(ceiling).AsLimit(lsf.MB)))
 	if limit <= old.MemoryLimitBytes {
 		return nil, nil
 	}

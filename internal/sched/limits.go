@@ -79,7 +79,7 @@ func (l *limiter) refuse(limit, kind, name, asked, allowed string) {
 }
 
 func (l *limiter) bytes(asked *api.Size) lsf.Bytes {
-	size := lsf.Size{Value: max(asked.GetValue(), 0), Unit: lsf.Bytes(max(asked.GetUnitBytes(), 0))}
+	size := api.ToSize(asked)
 	if asked == l.job.Spec.DataLimit || asked == l.job.Spec.FileLimit {
 		return size.AsLimit(lsf.KB)
 	}

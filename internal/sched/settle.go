@@ -55,7 +55,7 @@ func (a applicant) settle() (err error) {
 	}
 	switch {
 	case slices.Equal(spec.Hosts, []string{"others"}):
-		return lsf.Refuse("others: Bad host name, host group name or cluster name",
+		return lsf.Refuse("others"+config.BadHostName,
 			`"others" is the hosts that -m does not name, so it cannot stand alone.`)
 	case spec.RequeueCodes != "" && spec.Interaction != nil:
 		return lsf.Refuse("Interactive job cannot be rerunnable", "-Q would run it again.")
@@ -64,7 +64,7 @@ func (a applicant) settle() (err error) {
 	}
 	for _, listed := range spec.HostTasks {
 		if _, found := a.state.Config.Host(listed.Host); !found || listed.Tasks == 0 {
-			return lsf.Refuse(listed.Host+": Bad host name, host group name or cluster name",
+			return lsf.Refuse(listed.Host+config.BadHostName,
 				"A host file lists hosts of the cluster, each with one task or more.")
 		}
 	}

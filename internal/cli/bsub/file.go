@@ -101,7 +101,7 @@ func (in *invocation) readScriptFile(j *job, uses submit.Uses, file *scriptFile,
 		return err
 	}
 	if j.SpoolCommand { // the file is copied with the job's other files
-		j.command, err = j.JoinCommand(append([]string{file.name}, args...), j.ExactWords)
+		j.command, err = j.JoinCommand(append([]string{file.name}, args...), false)
 		return err
 	}
 	if clean == file.text {

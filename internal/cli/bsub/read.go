@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 	"strings"
-	"syscall"
-	"unsafe"
+
+	"golang.org/x/term"
 
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/submit"
@@ -86,7 +86,7 @@ func (in *invocation) readOperands(j *job, uses submit.Uses, operands []string) 
 
 func (in *invocation) readStdin(j *job, uses submit.Uses) error {
 	var source io.Reader = in.stdin
-	if isTerminal(in.stdin) {
+	if term.IsTerminal(int(in.stdin.Fd())) {
 		if err := in.refuseUnsupported(j); err != nil {
 			return err
 		}
@@ -157,12 +157,6 @@ func (in *invocation) prompt() string {
 			return script.String()
 		}
 	}
-}
-
-func isTerminal(file *os.File) bool {
-	var settings syscall.Termios
-	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, file.Fd(), syscall.TCGETS, uintptr(unsafe.Pointer(&settings)))
-	return errno == 0
 }
 
 func (j *job) workingDirectory() string { return cmp.Or(j.Cwd, os.Getenv("LSB_JOB_CWD")) }

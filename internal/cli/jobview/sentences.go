@@ -119,7 +119,7 @@ func (c *clauses) addExecution(spec *api.JobSpec) {
 	c.add("Login Shell", spec.GetLoginShell())
 	c.add("Requeue Exit Values", spec.GetRequeueCodes())
 	if ceiling := spec.GetMemoryCeiling(); ceiling != nil {
-		c.add("Memory Limit Ceiling", layout.LimitSize(lsf.Bytes(ceiling.Value*float64(ceiling.UnitBytes))))
+		c.add("Memory Limit Ceiling", layout.LimitSize(api.ToSize(ceiling).In(0)))
 	}
 	c.addIf(spec.GetSpooledCommand(), "Spooled Command")
 	c.addIf(spec.GetForwardX11(), "ssh X11 forwarding mode")

@@ -53,15 +53,14 @@ func (c *Config) ChooseHosts(words []string) (HostChoice, error) {
 	if len(words) == 0 {
 		return c.everyHost, nil
 	}
-	const badName = ": Bad host name, host group name or cluster name"
 	listed := c.choose(words)
 	switch {
 	case len(listed.unknown) > 0:
-		return HostChoice{}, lsf.Refuse(listed.unknown[0] + badName)
+		return HostChoice{}, lsf.Refuse(listed.unknown[0] + BadHostName)
 	case onlyExcludes(words):
-		return HostChoice{}, lsf.Refuse(words[0]+badName, `A list that excludes hosts with "~" must also name some, or "all".`)
+		return HostChoice{}, lsf.Refuse(words[0]+BadHostName, `A list that excludes hosts with "~" must also name some, or "all".`)
 	case listed.doubt != "":
-		return HostChoice{}, lsf.Refuse(strings.Join(words, " ")+badName, "The members of "+listed.doubt+" are not known.")
+		return HostChoice{}, lsf.Refuse(strings.Join(words, " ")+BadHostName, "The members of "+listed.doubt+" are not known.")
 	}
 	return listed.choice, nil
 }
@@ -179,3 +178,6 @@ func (l *loader) members(e entry) hostGroup {
 func (l *loader) warnNoHost(e entry, name string) {
 	l.warn(e.place, fmt.Sprintf("%s names %s, which matches no host or host group", e.name, name))
 }
+
+// BadHostName follows a name in LSF's refusal of it.
+const BadHostName = ": Bad host name, host group name or cluster name"

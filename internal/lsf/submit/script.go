@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"basalt/internal/lsf"
+	"basalt/internal/shell"
 )
 
 // MaxScript bounds a spooled script.
@@ -42,16 +43,5 @@ func CleanScript(name, script string) (string, error) {
 	return "", lsf.Refuse("Bad script file", fmt.Sprintf("%s %s.", name, fault))
 }
 
-// Interpreter returns the start of a shell command that runs a script as the kernel would if it were executable.
-func Interpreter(script string) string {
-	first, _, _ := strings.Cut(script, "\n")
-	line, named := strings.CutPrefix(first, "#!")
-	if line = strings.Trim(line, " \t"); !named || line == "" {
-		return "/bin/sh"
-	}
-	// The kernel passes all that follows the program as one argument.
-	if end := strings.IndexAny(line, " \t"); end >= 0 {
-		return Quote(line[:end]) + " " + Quote(strings.TrimLeft(line[end:], " \t"))
-	}
-	return Quote(line)
-}
+// Interpreter is shell.Interpreter, with no more quotes than it needs, since users see it in their job's command.
+func Interpreter(script string) string { return shell.Interpreter(script, Quote) }
