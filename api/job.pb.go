@@ -1210,6 +1210,10 @@ type Marks struct {
 	ResumedBy         *Actor `protobuf:"bytes,7,opt,name=resumed_by,json=resumedBy,proto3" json:"resumedBy,omitempty"`
 	// By index.
 	Posts []*Post `protobuf:"bytes,8,rep,name=posts,proto3" json:"posts,omitempty"`
+	// When it was last released from a hold, or requeued after it had ended.
+	ReleasedTime int64 `protobuf:"varint,9,opt,name=released_time,json=releasedTime,proto3" json:"releasedTime,omitempty"`
+	// How long it had been free to start when it was last held, or when it ended without a run.
+	EligibleMillis int64 `protobuf:"varint,10,opt,name=eligible_millis,json=eligibleMillis,proto3" json:"eligibleMillis,omitempty"`
 }
 
 func (x *Marks) Reset() {
@@ -1272,6 +1276,20 @@ func (x *Marks) GetPosts() []*Post {
 		return x.Posts
 	}
 	return nil
+}
+
+func (x *Marks) GetReleasedTime() int64 {
+	if x != nil {
+		return x.ReleasedTime
+	}
+	return 0
+}
+
+func (x *Marks) GetEligibleMillis() int64 {
+	if x != nil {
+		return x.EligibleMillis
+	}
+	return 0
 }
 
 // Earlier is better: by turn, then by tie.
@@ -1704,6 +1722,9 @@ type Usage struct {
 	BlocksOut           int64 `protobuf:"varint,16,opt,name=blocks_out,json=blocksOut,proto3" json:"blocksOut,omitempty"`
 	VoluntarySwitches   int64 `protobuf:"varint,17,opt,name=voluntary_switches,json=voluntarySwitches,proto3" json:"voluntarySwitches,omitempty"`
 	InvoluntarySwitches int64 `protobuf:"varint,18,opt,name=involuntary_switches,json=involuntarySwitches,proto3" json:"involuntarySwitches,omitempty"`
+	// The most CPUs that it has kept busy for a second, and how long after its start that second ended.
+	PeakCpus            float64 `protobuf:"fixed64,19,opt,name=peak_cpus,json=peakCpus,proto3" json:"peakCpus,omitempty"`
+	PeakCpusAfterMillis int64   `protobuf:"varint,20,opt,name=peak_cpus_after_millis,json=peakCpusAfterMillis,proto3" json:"peakCpusAfterMillis,omitempty"`
 }
 
 func (x *Usage) Reset() {
@@ -1834,6 +1855,20 @@ func (x *Usage) GetVoluntarySwitches() int64 {
 func (x *Usage) GetInvoluntarySwitches() int64 {
 	if x != nil {
 		return x.InvoluntarySwitches
+	}
+	return 0
+}
+
+func (x *Usage) GetPeakCpus() float64 {
+	if x != nil {
+		return x.PeakCpus
+	}
+	return 0
+}
+
+func (x *Usage) GetPeakCpusAfterMillis() int64 {
+	if x != nil {
+		return x.PeakCpusAfterMillis
 	}
 	return 0
 }
@@ -2739,6 +2774,12 @@ func (this *Marks) EqualVT(that *Marks) bool {
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Posts, that.Posts, func() *Post { return &Post{} }) {
 		return false
 	}
+	if this.ReleasedTime != that.ReleasedTime {
+		return false
+	}
+	if this.EligibleMillis != that.EligibleMillis {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -3026,6 +3067,12 @@ func (this *Usage) EqualVT(that *Usage) bool {
 		return false
 	}
 	if this.InvoluntarySwitches != that.InvoluntarySwitches {
+		return false
+	}
+	if this.PeakCpus != that.PeakCpus {
+		return false
+	}
+	if this.PeakCpusAfterMillis != that.PeakCpusAfterMillis {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4360,6 +4407,16 @@ func (m *Marks) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.EligibleMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EligibleMillis))
+		i--
+		dAtA[i] = 0x50
+	}
+	if m.ReleasedTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReleasedTime))
+		i--
+		dAtA[i] = 0x48
+	}
 	if len(m.Posts) > 0 {
 		for iNdEx := len(m.Posts) - 1; iNdEx >= 0; iNdEx-- {
 			size, err := m.Posts[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
@@ -4908,6 +4965,20 @@ func (m *Usage) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.PeakCpusAfterMillis != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PeakCpusAfterMillis))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa0
+	}
+	if m.PeakCpus != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.PeakCpus))))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x99
 	}
 	if m.InvoluntarySwitches != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.InvoluntarySwitches))
@@ -5705,6 +5776,8 @@ func (m *Marks) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ReleasedTime)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.EligibleMillis)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5849,6 +5922,8 @@ func (m *Usage) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(2, m.BlocksOut)
 	n += protobuf_go_lite.SizeVarintNonZero(2, m.VoluntarySwitches)
 	n += protobuf_go_lite.SizeVarintNonZero(2, m.InvoluntarySwitches)
+	n += protobuf_go_lite.SizeFixed64NonZero(2, m.PeakCpus)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.PeakCpusAfterMillis)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7634,6 +7709,24 @@ func (m *Marks) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ReleasedTime", wireType)
+			}
+			m.ReleasedTime = 0
+			m.ReleasedTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EligibleMillis", wireType)
+			}
+			m.EligibleMillis = 0
+			m.EligibleMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -8573,6 +8666,27 @@ func (m *Usage) UnmarshalVT(dAtA []byte) error {
 			}
 			m.InvoluntarySwitches = 0
 			m.InvoluntarySwitches, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 19:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PeakCpus", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.PeakCpus = float64(math.Float64frombits(v))
+		case 20:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PeakCpusAfterMillis", wireType)
+			}
+			m.PeakCpusAfterMillis = 0
+			m.PeakCpusAfterMillis, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
