@@ -72,6 +72,9 @@ type TermReason int32
 
 const (
 	TermReason_TERM_UNKNOWN         TermReason = 0
+	TermReason_TERM_PREEMPT         TermReason = 1
+	TermReason_TERM_WINDOW          TermReason = 2
+	TermReason_TERM_LOAD            TermReason = 3
 	TermReason_TERM_OTHER           TermReason = 4
 	TermReason_TERM_RUNLIMIT        TermReason = 5
 	TermReason_TERM_DEADLINE        TermReason = 6
@@ -98,6 +101,9 @@ const (
 var (
 	TermReason_name = map[int32]string{
 		0:  "TERM_UNKNOWN",
+		1:  "TERM_PREEMPT",
+		2:  "TERM_WINDOW",
+		3:  "TERM_LOAD",
 		4:  "TERM_OTHER",
 		5:  "TERM_RUNLIMIT",
 		6:  "TERM_DEADLINE",
@@ -121,6 +127,9 @@ var (
 	}
 	TermReason_value = map[string]int32{
 		"TERM_UNKNOWN":         0,
+		"TERM_PREEMPT":         1,
+		"TERM_WINDOW":          2,
+		"TERM_LOAD":            3,
 		"TERM_OTHER":           4,
 		"TERM_RUNLIMIT":        5,
 		"TERM_DEADLINE":        6,
@@ -192,6 +201,56 @@ func (x PostExec) Enum() *PostExec {
 
 func (x PostExec) String() string {
 	name, valid := PostExec_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
+
+type Suspension_Cause int32
+
+const (
+	// bresume has released it, and the scheduler has yet to.
+	Suspension_RESUMED   Suspension_Cause = 0
+	Suspension_PREEMPTED Suspension_Cause = 1
+	// A job with -U needs its slots.
+	Suspension_RESERVATION    Suspension_Cause = 2
+	Suspension_RUN_WINDOW     Suspension_Cause = 3
+	Suspension_HOST_LOAD      Suspension_Cause = 4
+	Suspension_QUEUE_LOAD     Suspension_Cause = 5
+	Suspension_STOP_CONDITION Suspension_Cause = 6
+)
+
+// Enum value maps for Suspension_Cause.
+var (
+	Suspension_Cause_name = map[int32]string{
+		0: "RESUMED",
+		1: "PREEMPTED",
+		2: "RESERVATION",
+		3: "RUN_WINDOW",
+		4: "HOST_LOAD",
+		5: "QUEUE_LOAD",
+		6: "STOP_CONDITION",
+	}
+	Suspension_Cause_value = map[string]int32{
+		"RESUMED":        0,
+		"PREEMPTED":      1,
+		"RESERVATION":    2,
+		"RUN_WINDOW":     3,
+		"HOST_LOAD":      4,
+		"QUEUE_LOAD":     5,
+		"STOP_CONDITION": 6,
+	}
+)
+
+func (x Suspension_Cause) Enum() *Suspension_Cause {
+	p := new(Suspension_Cause)
+	*p = x
+	return p
+}
+
+func (x Suspension_Cause) String() string {
+	name, valid := Suspension_Cause_name[int32(x)]
 	if valid {
 		return name
 	}
@@ -474,6 +533,10 @@ type JobSpec struct {
 	HostTasks []*HostTasks `protobuf:"bytes,64,rep,name=host_tasks,json=hostTasks,proto3" json:"hostTasks,omitempty"`
 	// -Mmax
 	MemoryCeiling *Size `protobuf:"bytes,65,opt,name=memory_ceiling,json=memoryCeiling,proto3" json:"memoryCeiling,omitempty"`
+	// -U
+	Reservation string `protobuf:"bytes,66,opt,name=reservation,proto3" json:"reservation,omitempty"`
+	// -sla
+	ServiceClass string `protobuf:"bytes,67,opt,name=service_class,json=serviceClass,proto3" json:"serviceClass,omitempty"`
 }
 
 func (x *JobSpec) Reset() {
@@ -937,6 +1000,20 @@ func (x *JobSpec) GetMemoryCeiling() *Size {
 	return nil
 }
 
+func (x *JobSpec) GetReservation() string {
+	if x != nil {
+		return x.Reservation
+	}
+	return ""
+}
+
+func (x *JobSpec) GetServiceClass() string {
+	if x != nil {
+		return x.ServiceClass
+	}
+	return ""
+}
+
 // -I, -Ip or -Is.
 type Interaction struct {
 	unknownFields []byte
@@ -1210,6 +1287,9 @@ type Marks struct {
 	ResumedBy         *Actor `protobuf:"bytes,7,opt,name=resumed_by,json=resumedBy,proto3" json:"resumedBy,omitempty"`
 	// By index.
 	Posts []*Post `protobuf:"bytes,8,rep,name=posts,proto3" json:"posts,omitempty"`
+	// Why the scheduler has suspended this run, or is ending it. It outlasts a bstop.
+	Suspension  *Suspension `protobuf:"bytes,20,opt,name=suspension,proto3" json:"suspension,omitempty"`
+	Preemptions uint32      `protobuf:"varint,21,opt,name=preemptions,proto3" json:"preemptions,omitempty"`
 	// When it was last released from a hold, or requeued after it had ended.
 	ReleasedTime int64 `protobuf:"varint,9,opt,name=released_time,json=releasedTime,proto3" json:"releasedTime,omitempty"`
 	// How long it had been free to start when it was last held, or when it ended without a run.
@@ -1278,6 +1358,20 @@ func (x *Marks) GetPosts() []*Post {
 	return nil
 }
 
+func (x *Marks) GetSuspension() *Suspension {
+	if x != nil {
+		return x.Suspension
+	}
+	return nil
+}
+
+func (x *Marks) GetPreemptions() uint32 {
+	if x != nil {
+		return x.Preemptions
+	}
+	return 0
+}
+
 func (x *Marks) GetReleasedTime() int64 {
 	if x != nil {
 		return x.ReleasedTime
@@ -1290,6 +1384,42 @@ func (x *Marks) GetEligibleMillis() int64 {
 		return x.EligibleMillis
 	}
 	return 0
+}
+
+type Suspension struct {
+	unknownFields []byte
+	Cause         Suspension_Cause `protobuf:"varint,1,opt,name=cause,proto3" json:"cause,omitempty"`
+	// The job that took its slots.
+	Job uint64 `protobuf:"varint,2,opt,name=job,proto3" json:"job,omitempty"`
+	// The reservation, or the load index.
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+}
+
+func (x *Suspension) Reset() {
+	*x = Suspension{}
+}
+
+func (*Suspension) ProtoMessage() {}
+
+func (x *Suspension) GetCause() Suspension_Cause {
+	if x != nil {
+		return x.Cause
+	}
+	return Suspension_RESUMED
+}
+
+func (x *Suspension) GetJob() uint64 {
+	if x != nil {
+		return x.Job
+	}
+	return 0
+}
+
+func (x *Suspension) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
 }
 
 // Earlier is better: by turn, then by tie.
@@ -1356,6 +1486,11 @@ type Job struct {
 	UserGroup   string `protobuf:"bytes,24,opt,name=user_group,json=userGroup,proto3" json:"userGroup,omitempty"`
 	// What -Mmax has multiplied its rusage[mem] by. Zero means 1.
 	MemoryGrowth float64 `protobuf:"fixed64,25,opt,name=memory_growth,json=memoryGrowth,proto3" json:"memoryGrowth,omitempty"`
+	// The spec's, or the one that it was attached to automatically.
+	ServiceClass string `protobuf:"bytes,26,opt,name=service_class,json=serviceClass,proto3" json:"serviceClass,omitempty"`
+	// -We, or else its profile's RUNTIME, and the CPU factor that it refers to. Zero means wall-clock time.
+	EstimateSeconds   int64   `protobuf:"varint,27,opt,name=estimate_seconds,json=estimateSeconds,proto3" json:"estimateSeconds,omitempty"`
+	EstimateCpuFactor float64 `protobuf:"fixed64,28,opt,name=estimate_cpu_factor,json=estimateCpuFactor,proto3" json:"estimateCpuFactor,omitempty"`
 }
 
 func (x *Job) Reset() {
@@ -1539,6 +1674,27 @@ func (x *Job) GetMemoryGrowth() float64 {
 	return 0
 }
 
+func (x *Job) GetServiceClass() string {
+	if x != nil {
+		return x.ServiceClass
+	}
+	return ""
+}
+
+func (x *Job) GetEstimateSeconds() int64 {
+	if x != nil {
+		return x.EstimateSeconds
+	}
+	return 0
+}
+
+func (x *Job) GetEstimateCpuFactor() float64 {
+	if x != nil {
+		return x.EstimateCpuFactor
+	}
+	return 0
+}
+
 type Parents struct {
 	unknownFields []byte
 	Jobs          []uint64 `protobuf:"varint,1,rep,packed,name=jobs,proto3" json:"jobs,omitempty"`
@@ -1649,6 +1805,12 @@ type Run struct {
 	ForcedBy string `protobuf:"bytes,5,opt,name=forced_by,json=forcedBy,proto3" json:"forcedBy,omitempty"`
 	// The speed of the first host.
 	CpuFactor float64 `protobuf:"fixed64,6,opt,name=cpu_factor,json=cpuFactor,proto3" json:"cpuFactor,omitempty"`
+	// The advance reservation that it uses, with or without -U.
+	Reservation string `protobuf:"bytes,7,opt,name=reservation,proto3" json:"reservation,omitempty"`
+	// The fair-share account that it is charged to, such as /eng/ann.
+	ShareAccount string `protobuf:"bytes,8,opt,name=share_account,json=shareAccount,proto3" json:"shareAccount,omitempty"`
+	// It started on resources that are guaranteed to others.
+	Borrowed bool `protobuf:"varint,9,opt,name=borrowed,proto3" json:"borrowed,omitempty"`
 }
 
 func (x *Run) Reset() {
@@ -1697,6 +1859,27 @@ func (x *Run) GetCpuFactor() float64 {
 		return x.CpuFactor
 	}
 	return 0
+}
+
+func (x *Run) GetReservation() string {
+	if x != nil {
+		return x.Reservation
+	}
+	return ""
+}
+
+func (x *Run) GetShareAccount() string {
+	if x != nil {
+		return x.ShareAccount
+	}
+	return ""
+}
+
+func (x *Run) GetBorrowed() bool {
+	if x != nil {
+		return x.Borrowed
+	}
+	return false
 }
 
 // What a running job's processes use.
@@ -2566,6 +2749,12 @@ func (this *JobSpec) EqualVT(that *JobSpec) bool {
 	if !protobuf_go_lite.IsEqualVT(this.MemoryCeiling, that.MemoryCeiling) {
 		return false
 	}
+	if this.Reservation != that.Reservation {
+		return false
+	}
+	if this.ServiceClass != that.ServiceClass {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2780,11 +2969,42 @@ func (this *Marks) EqualVT(that *Marks) bool {
 	if this.EligibleMillis != that.EligibleMillis {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Suspension, that.Suspension) {
+		return false
+	}
+	if this.Preemptions != that.Preemptions {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *Marks) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Marks)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Suspension) EqualVT(that *Suspension) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Cause != that.Cause {
+		return false
+	}
+	if this.Job != that.Job {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Suspension) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Suspension)
 	if !ok {
 		return false
 	}
@@ -2893,6 +3113,15 @@ func (this *Job) EqualVT(that *Job) bool {
 	if this.MemoryGrowth != that.MemoryGrowth {
 		return false
 	}
+	if this.ServiceClass != that.ServiceClass {
+		return false
+	}
+	if this.EstimateSeconds != that.EstimateSeconds {
+		return false
+	}
+	if this.EstimateCpuFactor != that.EstimateCpuFactor {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2997,6 +3226,15 @@ func (this *Run) EqualVT(that *Run) bool {
 		return false
 	}
 	if this.CpuFactor != that.CpuFactor {
+		return false
+	}
+	if this.Reservation != that.Reservation {
+		return false
+	}
+	if this.ShareAccount != that.ShareAccount {
+		return false
+	}
+	if this.Borrowed != that.Borrowed {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -3545,6 +3783,20 @@ func (m *JobSpec) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.ServiceClass) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.ServiceClass)
+		i--
+		dAtA[i] = 0x4
+		i--
+		dAtA[i] = 0x9a
+	}
+	if len(m.Reservation) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Reservation)
+		i--
+		dAtA[i] = 0x4
+		i--
+		dAtA[i] = 0x92
 	}
 	if m.MemoryCeiling != nil {
 		size, err := m.MemoryCeiling.MarshalToSizedBufferVT(dAtA[:i])
@@ -4407,6 +4659,25 @@ func (m *Marks) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Preemptions != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Preemptions))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa8
+	}
+	if m.Suspension != nil {
+		size, err := m.Suspension.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	}
 	if m.EligibleMillis != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EligibleMillis))
 		i--
@@ -4487,6 +4758,53 @@ func (m *Marks) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *Suspension) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Suspension) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Suspension) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if m.Job != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Job))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Cause != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Cause))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *Place) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -4557,6 +4875,27 @@ func (m *Job) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.EstimateCpuFactor != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.EstimateCpuFactor))))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xe1
+	}
+	if m.EstimateSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EstimateSeconds))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xd8
+	}
+	if len(m.ServiceClass) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.ServiceClass)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xd2
 	}
 	if m.MemoryGrowth != 0 {
 		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.MemoryGrowth))))
@@ -4896,6 +5235,21 @@ func (m *Run) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Borrowed {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Borrowed)
+		i--
+		dAtA[i] = 0x48
+	}
+	if len(m.ShareAccount) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.ShareAccount)
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.Reservation) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Reservation)
+		i--
+		dAtA[i] = 0x3a
 	}
 	if m.CpuFactor != 0 {
 		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.CpuFactor))))
@@ -5659,6 +6013,8 @@ func (m *JobSpec) SizeVT() (n int) {
 		l = m.MemoryCeiling.SizeVT()
 		n += protobuf_go_lite.SizeMessage(2, l)
 	}
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Reservation)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.ServiceClass)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5778,6 +6134,24 @@ func (m *Marks) SizeVT() (n int) {
 	}
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.ReleasedTime)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.EligibleMillis)
+	if m.Suspension != nil {
+		l = m.Suspension.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.Preemptions)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Suspension) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Cause)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Job)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5834,6 +6208,9 @@ func (m *Job) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(2, m.JobGroup)
 	n += protobuf_go_lite.SizeStringNonEmpty(2, m.UserGroup)
 	n += protobuf_go_lite.SizeFixed64NonZero(2, m.MemoryGrowth)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.ServiceClass)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.EstimateSeconds)
+	n += protobuf_go_lite.SizeFixed64NonZero(2, m.EstimateCpuFactor)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5894,6 +6271,9 @@ func (m *Run) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.EffectiveRequirement)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ForcedBy)
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.CpuFactor)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Reservation)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ShareAccount)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Borrowed)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7085,6 +7465,26 @@ func (m *JobSpec) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 66:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reservation", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Reservation = v
+		case 67:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ServiceClass", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ServiceClass = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -7727,6 +8127,102 @@ func (m *Marks) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspension", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Suspension == nil {
+				m.Suspension = &Suspension{}
+			}
+			if err := m.Suspension.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 21:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Preemptions", wireType)
+			}
+			m.Preemptions = 0
+			m.Preemptions, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Suspension) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Suspension: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Suspension: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cause", wireType)
+			}
+			m.Cause = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Cause = Suspension_Cause(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Job", wireType)
+			}
+			m.Job = 0
+			m.Job, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -8090,6 +8586,37 @@ func (m *Job) UnmarshalVT(dAtA []byte) error {
 			}
 			v = uint64(_v64)
 			m.MemoryGrowth = float64(math.Float64frombits(v))
+		case 26:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ServiceClass", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ServiceClass = v
+		case 27:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EstimateSeconds", wireType)
+			}
+			m.EstimateSeconds = 0
+			m.EstimateSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 28:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EstimateCpuFactor", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.EstimateCpuFactor = float64(math.Float64frombits(v))
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -8444,6 +8971,36 @@ func (m *Run) UnmarshalVT(dAtA []byte) error {
 			}
 			v = uint64(_v64)
 			m.CpuFactor = float64(math.Float64frombits(v))
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reservation", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Reservation = v
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ShareAccount", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ShareAccount = v
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Borrowed", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Borrowed = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

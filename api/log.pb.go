@@ -8,6 +8,7 @@ import (
 	fmt "fmt"
 	protobuf_go_lite "github.com/aperturerobotics/protobuf-go-lite"
 	io "io"
+	math "math"
 )
 
 // What is stored: the Raft log's entries and snapshots.
@@ -104,6 +105,9 @@ type Event struct {
 	//	*Event_PostExecEnded
 	//	*Event_GroupChanged
 	//	*Event_Restricted
+	//	*Event_Booked
+	//	*Event_Attached
+	//	*Event_ShareUsage
 	Kind isEvent_Kind `protobuf_oneof:"kind"`
 	// Set if a command asked for it.
 	By *Actor `protobuf:"bytes,30,opt,name=by,proto3" json:"by,omitempty"`
@@ -241,6 +245,27 @@ func (x *Event) GetRestricted() *Restricted {
 	return nil
 }
 
+func (x *Event) GetBooked() *Booked {
+	if x, ok := x.GetKind().(*Event_Booked); ok {
+		return x.Booked
+	}
+	return nil
+}
+
+func (x *Event) GetAttached() *Attached {
+	if x, ok := x.GetKind().(*Event_Attached); ok {
+		return x.Attached
+	}
+	return nil
+}
+
+func (x *Event) GetShareUsage() *ShareUsage {
+	if x, ok := x.GetKind().(*Event_ShareUsage); ok {
+		return x.ShareUsage
+	}
+	return nil
+}
+
 func (x *Event) GetBy() *Actor {
 	if x != nil {
 		return x.By
@@ -320,6 +345,18 @@ type Event_Restricted struct {
 	Restricted *Restricted `protobuf:"bytes,17,opt,name=restricted,proto3,oneof"`
 }
 
+type Event_Booked struct {
+	Booked *Booked `protobuf:"bytes,18,opt,name=booked,proto3,oneof"`
+}
+
+type Event_Attached struct {
+	Attached *Attached `protobuf:"bytes,19,opt,name=attached,proto3,oneof"`
+}
+
+type Event_ShareUsage struct {
+	ShareUsage *ShareUsage `protobuf:"bytes,20,opt,name=share_usage,json=shareUsage,proto3,oneof"`
+}
+
 func (*Event_Configured) isEvent_Kind() {}
 
 func (*Event_HostDescribed) isEvent_Kind() {}
@@ -353,6 +390,12 @@ func (*Event_PostExecEnded) isEvent_Kind() {}
 func (*Event_GroupChanged) isEvent_Kind() {}
 
 func (*Event_Restricted) isEvent_Kind() {}
+
+func (*Event_Booked) isEvent_Kind() {}
+
+func (*Event_Attached) isEvent_Kind() {}
+
+func (*Event_ShareUsage) isEvent_Kind() {}
 
 type Configured struct {
 	unknownFields []byte
@@ -766,6 +809,111 @@ func (x *Restricted) GetLifted() bool {
 	return false
 }
 
+// An advance reservation is made, changed or removed.
+type Booked struct {
+	unknownFields []byte
+	Booking       *Booking `protobuf:"bytes,1,opt,name=booking,proto3" json:"booking,omitempty"`
+	Removed       bool     `protobuf:"varint,2,opt,name=removed,proto3" json:"removed,omitempty"`
+}
+
+func (x *Booked) Reset() {
+	*x = Booked{}
+}
+
+func (*Booked) ProtoMessage() {}
+
+func (x *Booked) GetBooking() *Booking {
+	if x != nil {
+		return x.Booking
+	}
+	return nil
+}
+
+func (x *Booked) GetRemoved() bool {
+	if x != nil {
+		return x.Removed
+	}
+	return false
+}
+
+// A run begins to use an advance reservation or, without one, goes on as an ordinary job.
+type Attached struct {
+	unknownFields []byte
+	Elements      *Elements `protobuf:"bytes,1,opt,name=elements,proto3" json:"elements,omitempty"`
+	Reservation   string    `protobuf:"bytes,2,opt,name=reservation,proto3" json:"reservation,omitempty"`
+}
+
+func (x *Attached) Reset() {
+	*x = Attached{}
+}
+
+func (*Attached) ProtoMessage() {}
+
+func (x *Attached) GetElements() *Elements {
+	if x != nil {
+		return x.Elements
+	}
+	return nil
+}
+
+func (x *Attached) GetReservation() string {
+	if x != nil {
+		return x.Reservation
+	}
+	return ""
+}
+
+// What the finished jobs of a fair-share account have used, decayed as of a time. Only snapshots have it.
+type ShareUsage struct {
+	unknownFields []byte
+	Tree          string  `protobuf:"bytes,1,opt,name=tree,proto3" json:"tree,omitempty"`
+	Account       string  `protobuf:"bytes,2,opt,name=account,proto3" json:"account,omitempty"`
+	Time          int64   `protobuf:"varint,3,opt,name=time,proto3" json:"time,omitempty"`
+	CpuHours      float64 `protobuf:"fixed64,4,opt,name=cpu_hours,json=cpuHours,proto3" json:"cpuHours,omitempty"`
+	RunHours      float64 `protobuf:"fixed64,5,opt,name=run_hours,json=runHours,proto3" json:"runHours,omitempty"`
+}
+
+func (x *ShareUsage) Reset() {
+	*x = ShareUsage{}
+}
+
+func (*ShareUsage) ProtoMessage() {}
+
+func (x *ShareUsage) GetTree() string {
+	if x != nil {
+		return x.Tree
+	}
+	return ""
+}
+
+func (x *ShareUsage) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *ShareUsage) GetTime() int64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
+}
+
+func (x *ShareUsage) GetCpuHours() float64 {
+	if x != nil {
+		return x.CpuHours
+	}
+	return 0
+}
+
+func (x *ShareUsage) GetRunHours() float64 {
+	if x != nil {
+		return x.RunHours
+	}
+	return 0
+}
+
 type Started struct {
 	unknownFields []byte
 	Job           uint64 `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
@@ -809,6 +957,8 @@ type Moved struct {
 	ByAdministrator bool       `protobuf:"varint,4,opt,name=by_administrator,json=byAdministrator,proto3" json:"byAdministrator,omitempty"`
 	// When they go to DONE or EXIT.
 	Outcome *Outcome `protobuf:"bytes,5,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// When they go to SSUSP.
+	Suspension *Suspension `protobuf:"bytes,6,opt,name=suspension,proto3" json:"suspension,omitempty"`
 }
 
 func (x *Moved) Reset() {
@@ -852,11 +1002,20 @@ func (x *Moved) GetOutcome() *Outcome {
 	return nil
 }
 
+func (x *Moved) GetSuspension() *Suspension {
+	if x != nil {
+		return x.Suspension
+	}
+	return nil
+}
+
 // Those of the elements that have started are to be killed.
 type Doomed struct {
 	unknownFields []byte
 	Elements      *Elements `protobuf:"bytes,1,opt,name=elements,proto3" json:"elements,omitempty"`
 	Doom          *Doom     `protobuf:"bytes,2,opt,name=doom,proto3" json:"doom,omitempty"`
+	// Set if a policy kills them where it would otherwise suspend.
+	Suspension *Suspension `protobuf:"bytes,3,opt,name=suspension,proto3" json:"suspension,omitempty"`
 }
 
 func (x *Doomed) Reset() {
@@ -879,12 +1038,21 @@ func (x *Doomed) GetDoom() *Doom {
 	return nil
 }
 
+func (x *Doomed) GetSuspension() *Suspension {
+	if x != nil {
+		return x.Suspension
+	}
+	return nil
+}
+
 type Doom struct {
 	unknownFields []byte
 	Reason        TermReason `protobuf:"varint,1,opt,name=reason,proto3" json:"reason,omitempty"`
 	AtOnce        bool       `protobuf:"varint,2,opt,name=at_once,json=atOnce,proto3" json:"atOnce,omitempty"`
 	// The state to take when the processes are gone, if not the one that they earned.
 	Then JobState `protobuf:"varint,3,opt,name=then,proto3" json:"then,omitempty"`
+	// For the outcome.
+	Detail string `protobuf:"bytes,4,opt,name=detail,proto3" json:"detail,omitempty"`
 }
 
 func (x *Doom) Reset() {
@@ -912,6 +1080,13 @@ func (x *Doom) GetThen() JobState {
 		return x.Then
 	}
 	return JobState_NO_STATE
+}
+
+func (x *Doom) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
 }
 
 // Those of the elements that have started are to be sent a plain signal.
@@ -1202,6 +1377,7 @@ type SnapshotHeader struct {
 	LastEntry     *EntryName `protobuf:"bytes,2,opt,name=last_entry,json=lastEntry,proto3" json:"lastEntry,omitempty"`
 	LastJob       uint64     `protobuf:"varint,3,opt,name=last_job,json=lastJob,proto3" json:"lastJob,omitempty"`
 	LastRun       uint64     `protobuf:"varint,4,opt,name=last_run,json=lastRun,proto3" json:"lastRun,omitempty"`
+	LastBooking   uint64     `protobuf:"varint,5,opt,name=last_booking,json=lastBooking,proto3" json:"lastBooking,omitempty"`
 }
 
 func (x *SnapshotHeader) Reset() {
@@ -1234,6 +1410,13 @@ func (x *SnapshotHeader) GetLastJob() uint64 {
 func (x *SnapshotHeader) GetLastRun() uint64 {
 	if x != nil {
 		return x.LastRun
+	}
+	return 0
+}
+
+func (x *SnapshotHeader) GetLastBooking() uint64 {
+	if x != nil {
+		return x.LastBooking
 	}
 	return 0
 }
@@ -1766,6 +1949,57 @@ func (this *Event_Restricted) EqualVT(thatIface isEvent_Kind) bool {
 	return true
 }
 
+func (this *Event_Booked) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_Booked)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Booked, that.Booked, func() *Booked { return &Booked{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Event_Attached) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_Attached)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Attached, that.Attached, func() *Attached { return &Attached{} }) {
+		return false
+	}
+	return true
+}
+
+func (this *Event_ShareUsage) EqualVT(thatIface isEvent_Kind) bool {
+	that, ok := thatIface.(*Event_ShareUsage)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.ShareUsage, that.ShareUsage, func() *ShareUsage { return &ShareUsage{} }) {
+		return false
+	}
+	return true
+}
+
 func (this *Configured) EqualVT(that *Configured) bool {
 	if this == that {
 		return true
@@ -2089,6 +2323,81 @@ func (this *Restricted) EqualMessageVT(thatMsg any) bool {
 	}
 	return this.EqualVT(that)
 }
+func (this *Booked) EqualVT(that *Booked) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Booking, that.Booking) {
+		return false
+	}
+	if this.Removed != that.Removed {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Booked) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Booked)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *Attached) EqualVT(that *Attached) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Elements, that.Elements) {
+		return false
+	}
+	if this.Reservation != that.Reservation {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *Attached) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*Attached)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *ShareUsage) EqualVT(that *ShareUsage) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Tree != that.Tree {
+		return false
+	}
+	if this.Account != that.Account {
+		return false
+	}
+	if this.Time != that.Time {
+		return false
+	}
+	if this.CpuHours != that.CpuHours {
+		return false
+	}
+	if this.RunHours != that.RunHours {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *ShareUsage) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*ShareUsage)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
 func (this *Started) EqualVT(that *Started) bool {
 	if this == that {
 		return true
@@ -2135,6 +2444,9 @@ func (this *Moved) EqualVT(that *Moved) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Outcome, that.Outcome) {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Suspension, that.Suspension) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2155,6 +2467,9 @@ func (this *Doomed) EqualVT(that *Doomed) bool {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Doom, that.Doom) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Suspension, that.Suspension) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2180,6 +2495,9 @@ func (this *Doom) EqualVT(that *Doom) bool {
 		return false
 	}
 	if this.Then != that.Then {
+		return false
+	}
+	if this.Detail != that.Detail {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2395,6 +2713,9 @@ func (this *SnapshotHeader) EqualVT(that *SnapshotHeader) bool {
 		return false
 	}
 	if this.LastRun != that.LastRun {
+		return false
+	}
+	if this.LastBooking != that.LastBooking {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -3050,6 +3371,87 @@ func (m *Event_Restricted) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		dAtA[i] = 0x1
 		i--
 		dAtA[i] = 0x8a
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_Booked) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_Booked) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Booked != nil {
+		size, err := m.Booked.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x92
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x92
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_Attached) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_Attached) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Attached != nil {
+		size, err := m.Attached.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x9a
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x9a
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Event_ShareUsage) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Event_ShareUsage) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.ShareUsage != nil {
+		size, err := m.ShareUsage.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
 	}
 	return len(dAtA) - i, nil
 }
@@ -3752,6 +4154,157 @@ func (m *Restricted) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *Booked) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Booked) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Booked) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Removed {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Removed)
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Booking != nil {
+		size, err := m.Booking.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *Attached) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *Attached) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Attached) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Reservation) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Reservation)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Elements != nil {
+		size, err := m.Elements.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *ShareUsage) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *ShareUsage) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *ShareUsage) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.RunHours != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.RunHours))))
+		i--
+		dAtA[i] = 0x29
+	}
+	if m.CpuHours != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.CpuHours))))
+		i--
+		dAtA[i] = 0x21
+	}
+	if m.Time != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Time))
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Account) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Account)
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Tree) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Tree)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *Started) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -3833,6 +4386,16 @@ func (m *Moved) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Suspension != nil {
+		size, err := m.Suspension.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
 	if m.Outcome != nil {
 		size, err := m.Outcome.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -3900,6 +4463,16 @@ func (m *Doomed) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Suspension != nil {
+		size, err := m.Suspension.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1a
+	}
 	if m.Doom != nil {
 		size, err := m.Doom.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -3951,6 +4524,11 @@ func (m *Doom) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Detail) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Detail)
+		i--
+		dAtA[i] = 0x22
 	}
 	if m.Then != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Then))
@@ -4398,6 +4976,11 @@ func (m *SnapshotHeader) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.LastBooking != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.LastBooking))
+		i--
+		dAtA[i] = 0x28
 	}
 	if m.LastRun != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.LastRun))
@@ -4903,6 +5486,48 @@ func (m *Event_Restricted) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *Event_Booked) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Booked != nil {
+		l = m.Booked.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	} else {
+		n += 3
+	}
+	return n
+}
+func (m *Event_Attached) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Attached != nil {
+		l = m.Attached.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	} else {
+		n += 3
+	}
+	return n
+}
+func (m *Event_ShareUsage) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.ShareUsage != nil {
+		l = m.ShareUsage.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	} else {
+		n += 3
+	}
+	return n
+}
 func (m *Configured) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -5124,6 +5749,51 @@ func (m *Restricted) SizeVT() (n int) {
 	return n
 }
 
+func (m *Booked) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Booking != nil {
+		l = m.Booking.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Removed)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *Attached) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Elements != nil {
+		l = m.Elements.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Reservation)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *ShareUsage) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Tree)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Account)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Time)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.CpuHours)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.RunHours)
+	n += len(m.unknownFields)
+	return n
+}
+
 func (m *Started) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -5157,6 +5827,10 @@ func (m *Moved) SizeVT() (n int) {
 		l = m.Outcome.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	if m.Suspension != nil {
+		l = m.Suspension.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -5175,6 +5849,10 @@ func (m *Doomed) SizeVT() (n int) {
 		l = m.Doom.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	if m.Suspension != nil {
+		l = m.Suspension.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -5188,6 +5866,7 @@ func (m *Doom) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Reason)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.AtOnce)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Then)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Detail)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5327,6 +6006,7 @@ func (m *SnapshotHeader) SizeVT() (n int) {
 	}
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.LastJob)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.LastRun)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.LastBooking)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5903,6 +6583,66 @@ func (m *Event) UnmarshalVT(dAtA []byte) error {
 					return err
 				}
 				m.Kind = &Event_Restricted{Restricted: v}
+			}
+			iNdEx = postIndex
+		case 18:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Booked", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_Booked); ok {
+				if err := oneof.Booked.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Booked{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_Booked{Booked: v}
+			}
+			iNdEx = postIndex
+		case 19:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Attached", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_Attached); ok {
+				if err := oneof.Attached.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Attached{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_Attached{Attached: v}
+			}
+			iNdEx = postIndex
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ShareUsage", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Kind.(*Event_ShareUsage); ok {
+				if err := oneof.ShareUsage.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &ShareUsage{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Kind = &Event_ShareUsage{ShareUsage: v}
 			}
 			iNdEx = postIndex
 		case 30:
@@ -6941,6 +7681,235 @@ func (m *Restricted) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
+func (m *Booked) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Booked: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Booked: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Booking", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Booking == nil {
+				m.Booking = &Booking{}
+			}
+			if err := m.Booking.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Removed", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Removed = bool(v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *Attached) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: Attached: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: Attached: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Elements", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Elements == nil {
+				m.Elements = &Elements{}
+			}
+			if err := m.Elements.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reservation", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Reservation = v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *ShareUsage) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: ShareUsage: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: ShareUsage: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Tree", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Tree = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Account", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Account = v
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Time", wireType)
+			}
+			m.Time = 0
+			m.Time, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 4:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CpuHours", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.CpuHours = float64(math.Float64frombits(v))
+		case 5:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RunHours", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.RunHours = float64(math.Float64frombits(v))
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
 func (m *Started) UnmarshalVT(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
@@ -7121,6 +8090,21 @@ func (m *Moved) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspension", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Suspension == nil {
+				m.Suspension = &Suspension{}
+			}
+			if err := m.Suspension.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -7190,6 +8174,21 @@ func (m *Doomed) UnmarshalVT(dAtA []byte) error {
 				m.Doom = &Doom{}
 			}
 			if err := m.Doom.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspension", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Suspension == nil {
+				m.Suspension = &Suspension{}
+			}
+			if err := m.Suspension.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7267,6 +8266,16 @@ func (m *Doom) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Detail", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Detail = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -7943,6 +8952,15 @@ func (m *SnapshotHeader) UnmarshalVT(dAtA []byte) error {
 			}
 			m.LastRun = 0
 			m.LastRun, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LastBooking", wireType)
+			}
+			m.LastBooking = 0
+			m.LastBooking, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}

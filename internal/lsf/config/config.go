@@ -24,6 +24,7 @@ type Config struct {
 	Pools          []*Pool
 	Queues         []*Queue // by falling priority, then as written
 	Applications   []*Application
+	Policies
 
 	hostsByName  map[string]*Host // in lower case
 	hostsByShort map[string]*Host // by the part before the first dot; nil if several share it
@@ -139,6 +140,7 @@ type Profile struct {
 	Pools         map[resreq.ID]*Pool        // and those that it shares
 	Exclusive     []*resreq.Resource         // "!name": it takes only jobs that select these
 	ClosedBecause string                     // a restriction on it that Basalt cannot honour
+	HostPolicy
 }
 
 // Pool is one instance of a resource that several hosts share.
@@ -221,6 +223,7 @@ type JobControl struct {
 // Queue is a section of lsb.queues.
 type Queue struct {
 	Rules
+	QueuePolicy
 	Name           string
 	Description    string
 	Priority       int

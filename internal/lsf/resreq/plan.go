@@ -1,6 +1,10 @@
 package resreq
 
-import "basalt/internal/lsf"
+import (
+	"time"
+
+	"basalt/internal/lsf"
+)
 
 // Plan is a job's requirement merged with its queue's and the defaults, with every name and unit resolved.
 type Plan struct {
@@ -10,6 +14,9 @@ type Plan struct {
 	Span  Span
 	Same  []*Resource
 	Text  string // as "bjobs -l" shows it after "Combined:"
+	// Next is the alternative to try if this one does not fit, once Next.Delay has passed since submission.
+	Next  *Plan
+	Delay time.Duration
 }
 
 // Origin says who asked for a term.
