@@ -1288,8 +1288,8 @@ type Marks struct {
 	// By index.
 	Posts []*Post `protobuf:"bytes,8,rep,name=posts,proto3" json:"posts,omitempty"`
 	// Why the scheduler has suspended this run, or is ending it. It outlasts a bstop.
-	Suspension  *Suspension `protobuf:"bytes,20,opt,name=suspension,proto3" json:"suspension,omitempty"`
-	Preemptions uint32      `protobuf:"varint,21,opt,name=preemptions,proto3" json:"preemptions,omitempty"`
+	Suspension  *Suspension `protobuf:"bytes,11,opt,name=suspension,proto3" json:"suspension,omitempty"`
+	Preemptions uint32      `protobuf:"varint,12,opt,name=preemptions,proto3" json:"preemptions,omitempty"`
 	// When it was last released from a hold, or requeued after it had ended.
 	ReleasedTime int64 `protobuf:"varint,9,opt,name=released_time,json=releasedTime,proto3" json:"releasedTime,omitempty"`
 	// How long it had been free to start when it was last held, or when it ended without a run.
@@ -4662,9 +4662,7 @@ func (m *Marks) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.Preemptions != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Preemptions))
 		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xa8
+		dAtA[i] = 0x60
 	}
 	if m.Suspension != nil {
 		size, err := m.Suspension.MarshalToSizedBufferVT(dAtA[:i])
@@ -4674,9 +4672,7 @@ func (m *Marks) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= size
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
 		i--
-		dAtA[i] = 0x1
-		i--
-		dAtA[i] = 0xa2
+		dAtA[i] = 0x5a
 	}
 	if m.EligibleMillis != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EligibleMillis))
@@ -6136,9 +6132,9 @@ func (m *Marks) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.EligibleMillis)
 	if m.Suspension != nil {
 		l = m.Suspension.SizeVT()
-		n += protobuf_go_lite.SizeMessage(2, l)
+		n += protobuf_go_lite.SizeMessage(1, l)
 	}
-	n += protobuf_go_lite.SizeVarintNonZero(2, m.Preemptions)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Preemptions)
 	n += len(m.unknownFields)
 	return n
 }
@@ -8127,7 +8123,7 @@ func (m *Marks) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
-		case 20:
+		case 11:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Suspension", wireType)
 			}
@@ -8142,7 +8138,7 @@ func (m *Marks) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
-		case 21:
+		case 12:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Preemptions", wireType)
 			}

@@ -1323,7 +1323,7 @@ func (x *ReceiptsExpired) GetBeforeTime() int64 {
 type SnapshotRecord struct {
 	unknownFields []byte
 	Header        *SnapshotHeader `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
-	// Configured, HostDescribed, GroupChanged, Restricted, Submitted and Receipt restore themselves.
+	// Configured, HostDescribed, GroupChanged, Restricted, Booked, ShareUsage, Submitted and Receipt restore themselves.
 	Event    *Event         `protobuf:"bytes,2,opt,name=event,proto3" json:"event,omitempty"`
 	Elements *SavedElements `protobuf:"bytes,3,opt,name=elements,proto3" json:"elements,omitempty"`
 	Job      *SavedJob      `protobuf:"bytes,4,opt,name=job,proto3" json:"job,omitempty"`

@@ -23,6 +23,8 @@ const (
 	HostRecord_closed_Full HostRecord_Status = 2
 	HostRecord_closed_Excl HostRecord_Status = 3
 	HostRecord_closed_Adm  HostRecord_Status = 4
+	HostRecord_closed_Wind HostRecord_Status = 5
+	HostRecord_closed_Busy HostRecord_Status = 6
 )
 
 // Enum value maps for HostRecord_Status.
@@ -33,6 +35,8 @@ var (
 		2: "closed_Full",
 		3: "closed_Excl",
 		4: "closed_Adm",
+		5: "closed_Wind",
+		6: "closed_Busy",
 	}
 	HostRecord_Status_value = map[string]int32{
 		"unavail":     0,
@@ -40,6 +44,8 @@ var (
 		"closed_Full": 2,
 		"closed_Excl": 3,
 		"closed_Adm":  4,
+		"closed_Wind": 5,
+		"closed_Busy": 6,
 	}
 )
 

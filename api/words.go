@@ -22,6 +22,12 @@ func (x TermReason) Sentence() string {
 	switch x {
 	case TermReason_TERM_UNKNOWN:
 		return ""
+	case TermReason_TERM_PREEMPT:
+		text = "job killed after preemption"
+	case TermReason_TERM_WINDOW:
+		text = "job killed after queue run window is closed"
+	case TermReason_TERM_LOAD:
+		text = "job killed after load exceeds threshold"
 	case TermReason_TERM_OTHER:
 		text = "job could not be started"
 	case TermReason_TERM_RUNLIMIT:

@@ -11,7 +11,7 @@ import (
 // Apply changes the state by one event that happened at the given time. An error means that the event does not
 // belong to this state, which is then of no further use.
 func (s *State) Apply(event *api.Event, now Time) error {
-	s.applying = event
+	s.applying, s.now = event, max(s.now, now)
 	switch kind := event.Kind.(type) {
 	case *api.Event_Configured:
 		return s.configure(kind.Configured)
@@ -41,6 +41,12 @@ func (s *State) Apply(event *api.Event, now Time) error {
 		s.changeGroup(kind.GroupChanged)
 	case *api.Event_Restricted:
 		s.restrict(kind.Restricted)
+	case *api.Event_Booked:
+		s.book(kind.Booked)
+	case *api.Event_Attached:
+		return s.attach(kind.Attached)
+	case *api.Event_ShareUsage:
+		s.restoreShare(kind.ShareUsage)
 	case *api.Event_Forgotten:
 		return s.forget(kind.Forgotten)
 	case *api.Event_Receipt:
@@ -86,7 +92,7 @@ func (s *State) configure(event *api.Configured) error {
 		return fmt.Errorf("the stored configuration does not load: %s", report.Errors[0])
 	}
 	s.configured = event
-	s.rebuildHosts(loaded)
-	s.changes.Hosts, s.changes.Pools, s.changes.Reconfigured = nil, nil, true
+	s.adopt(loaded)
+	s.changes = Changes{Elements: s.changes.Elements, Reconfigured: true}
 	return nil
 }

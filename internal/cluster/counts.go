@@ -68,24 +68,22 @@ const (
 	ByUser
 	ByApplication
 	ByJobGroup
+	ByServiceClass
+	ByReservation // that -U names
+	accountKinds
 )
 
 // Totals is the work in an account. A waiting element counts its least tasks, and a finished one none.
 type Totals struct{ Jobs, Tasks, Slots Counts }
 
 type accountRecord struct {
-	Account
 	totals     Totals
 	generation generation
 }
 
-func (a *accountRecord) less(b *accountRecord) bool {
-	return a.Kind < b.Kind || a.Kind == b.Kind && a.Name < b.Name
-}
-
 // Totals returns the work in an account.
 func (s *State) Totals(account Account) Totals {
-	if record, found := s.accounts.Get(&accountRecord{Account: account}); found {
+	if record, found := s.accounts[account.Kind].Get(account.Name); found {
 		return record.totals
 	}
 	return Totals{}
@@ -94,9 +92,7 @@ func (s *State) Totals(account Account) Totals {
 // Accounts yields, by name, those of a kind that have a job.
 func (s *State) Accounts(kind AccountKind) iter.Seq2[string, Totals] {
 	return func(yield func(string, Totals) bool) {
-		s.accounts.Ascend(&accountRecord{Account: Account{Kind: kind}}, func(record *accountRecord) bool {
-			return record.Kind == kind && yield(record.Name, record.totals)
-		})
+		s.accounts[kind].Scan(func(name string, record *accountRecord) bool { return yield(name, record.totals) })
 	}
 }
 
@@ -112,6 +108,14 @@ func (s *State) count(job *Job, element Element, n int) {
 	if terms.Application != "" {
 		s.charge(Account{ByApplication, terms.Application}, element, n)
 	}
+	if terms.Spec.Reservation != "" {
+		s.charge(Account{ByReservation, terms.Spec.Reservation}, element, n)
+	}
+	if class := (Account{ByServiceClass, terms.ServiceClass}); class.Name != "" {
+		// Loans that CLOSE_ON_DEMAND has closed may open.
+		s.charge(class, element, n)
+		s.changes.Eased = s.changes.Eased || n < 0 && element.State == api.JobState_PEND && s.Totals(class).Jobs[api.JobState_PEND] == 0
+	}
 	for group := range GroupAndAbove(terms.JobGroup) {
 		s.charge(Account{ByJobGroup, group}, element, n)
 		s.changes.GroupFreed = s.changes.GroupFreed || n < 0 && element.State.Started()
@@ -119,14 +123,10 @@ func (s *State) count(job *Job, element Element, n int) {
 }
 
 func (s *State) charge(account Account, element Element, n int) {
-	key := &accountRecord{Account: account}
-	record, found := s.accounts.Get(key)
+	record, found := s.accounts[account.Kind].Get(account.Name)
 	if !found || record.generation != s.generation {
-		if found {
-			key.totals = record.totals
-		}
-		record, key.generation = key, s.generation
-		s.accounts.Set(record)
+		record = &accountRecord{s.Totals(account), s.generation}
+		s.accounts[account.Kind].Set(account.Name, record)
 	}
 	totals, state := &record.totals, element.State
 	totals.Jobs[state] += n
@@ -140,6 +140,6 @@ func (s *State) charge(account Account, element Element, n int) {
 		}
 	}
 	if totals.Jobs.Total() == 0 {
-		s.accounts.Delete(record)
+		s.accounts[account.Kind].Delete(account.Name)
 	}
 }

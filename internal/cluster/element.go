@@ -68,7 +68,7 @@ func (s *State) change(job *Job, span Span, old, next Element, now Time) {
 	s.elements.Set(job.ID(), span, next)
 	s.changes.add(job.ID(), span)
 	s.transitions = append(s.transitions, Transition{job.ID(), job.Array, span, old, next, s.applying})
-	if old.State == next.State && old.Terms == next.Terms && old.Outcome == next.Outcome {
+	if old.State == next.State && old.Terms == next.Terms && old.Outcome == next.Outcome && old.Run == next.Run && old.Yields() == next.Yields() {
 		return
 	}
 	if job.finishTime != 0 {

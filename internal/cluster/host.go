@@ -2,11 +2,7 @@ package cluster
 
 import (
 	"iter"
-	"maps"
 	"math"
-	"slices"
-
-	"github.com/tidwall/btree"
 
 	"basalt/api"
 	"basalt/internal/lsf/config"
@@ -46,11 +42,21 @@ type Host struct {
 	UsedSlots     int
 	Tasks, Slots  Counts
 	ExclusiveJobs int
+	// Claims are those of its runs, the first to end first. Holds are those of plans, the oldest first.
+	Claims, Holds []Claim
+	Bookings      []Booked
+	Dispatch      Window
+	GuaranteePool *config.GuaranteePool // or nil
+	// Busy is an index that is beyond its loadSched in lsb.hosts, or nil.
+	Busy *resreq.Resource
+	// Unreserved is the memory that its jobs use beyond what they have reserved.
+	Unreserved Amount
 
-	reserved   map[resreq.ID]Amount // replaced, never changed
-	covered    Amount               // the part of the reserved memory that Load shows as used
-	freshTasks int                  // started since Load was measured
-	generation generation
+	reservedMemory Amount
+	reserved       map[resreq.ID]Amount // but for memory; replaced, never changed
+	covered        Amount               // the part of the reserved memory that Load shows as used
+	freshTasks     int                  // started since Load was measured
+	generation     generation
 }
 
 // Closed reports whether an administrator or the configuration keeps jobs off the host.
@@ -63,10 +69,14 @@ func (h *Host) Status() api.HostRecord_Status {
 		return api.HostRecord_unavail
 	case h.Closed():
 		return api.HostRecord_closed_Adm
+	case h.Dispatch.Closed:
+		return api.HostRecord_closed_Wind
 	case h.ExclusiveJobs > 0:
 		return api.HostRecord_closed_Excl
 	case h.UsedSlots >= h.MaxSlots:
 		return api.HostRecord_closed_Full
+	case h.Busy != nil:
+		return api.HostRecord_closed_Busy
 	}
 	return api.HostRecord_ok
 }
@@ -105,9 +115,11 @@ func (s *State) Facts(host string) *api.HostFacts {
 // ReportLoad notes a host's load. Nil marks it unavailable.
 func (s *State) ReportLoad(name string, load *api.Load) {
 	if host, found := s.HostNamed(name); found {
-		host = s.editHost(host, HostFreed)
-		host.Load, host.freshTasks = load, 0
-		s.coverReservations(name)
+		s.changes.Measured = append(s.changes.Measured, host.Index)
+		s.changeHost(host, HostFreed, func(host *Host) {
+			host.Load, host.freshTasks = load, 0
+			s.coverReservations(host)
+		})
 	}
 }
 
@@ -120,27 +132,32 @@ func (s *State) Address(host string) string {
 // ReportAddress notes what Address is to return.
 func (s *State) ReportAddress(host, address string) { s.addresses.Set(host, address) }
 
-// editHost returns the host's record, made safe to change.
-func (s *State) editHost(host *Host, kind HostChangeKind) *Host {
+// changeHost edits a host's record, made safe to change, and keeps what follows from it in step.
+func (s *State) changeHost(host *Host, kind HostChangeKind, edit func(*Host)) {
 	s.changes.Hosts = append(s.changes.Hosts, HostChange{host.Index, kind})
 	if host.generation != s.generation {
 		host = new(*host)
-		host.generation = s.generation
+		host.Claims, host.generation = append(make([]Claim, 0, len(host.Claims)+1), host.Claims...), s.generation
 		s.hosts.Set(host.Index, host)
 	}
-	return host
+	s.tallyGuarantees(host, -1)
+	edit(host)
+	s.tallyGuarantees(host, +1)
+	if host.Busy = nil; len(host.Profile.Thresholds) > 0 {
+		host.Busy = (&HostValues{State: s, Host: host}).BeyondSched(host.Profile.Thresholds)
+	}
 }
 
 func (s *State) describeHost(event *api.HostDescribed) {
 	s.facts.Set(event.Host, event.Facts)
 	if host, found := s.HostNamed(event.Host); found {
-		s.editHost(host, HostDescribed).describe(s.Config, event.Facts)
+		s.changeHost(host, HostDescribed, func(host *Host) { s.describe(host, event.Facts) })
 	}
 }
 
-func (h *Host) describe(c *config.Config, facts *api.HostFacts) {
+func (s *State) describe(h *Host, facts *api.HostFacts) {
 	h.Facts = facts
-	h.Profile = new(c.Profile(h.Host, config.Detected{
+	h.Profile = new(s.Config.Profile(h.Host, config.Detected{
 		Arch: facts.GetArch(), CPUModel: facts.GetCpuModel(), LocalResources: facts.GetLocalResources(),
 	}))
 	switch limit := h.Profile.Slots; {
@@ -155,72 +172,5 @@ func (h *Host) describe(c *config.Config, facts *api.HostFacts) {
 	default:
 		h.MaxSlots = int(facts.Cpus)
 	}
-}
-
-// rebuildHosts moves the hosts, and the jobs running on them, to a new configuration.
-func (s *State) rebuildHosts(next *config.Config) {
-	hosts := btree.NewMap[config.HostIndex, *Host](treeDegree)
-	for _, configured := range next.Hosts {
-		host := &Host{Host: configured, Closure: s.Restriction(api.Restriction_HOST_CLOSED, configured.Name), generation: s.generation}
-		host.describe(next, s.Facts(host.Name))
-		if old, found := s.HostNamed(host.Name); found {
-			host.Load = old.Load
-		}
-		hosts.Load(host.Index, host)
-	}
-	s.Config, s.hosts, s.pools = next, hosts, nil
-	for run := range s.runs.Scan {
-		element, _ := s.ElementAt(run.Job, run.Position)
-		s.allocate(element, +1)
-		s.cover(run.Host, run.covered)
-	}
-}
-
-// allocate charges an element to its hosts if it has started, or with a sign of -1 takes it off.
-func (s *State) allocate(element Element, sign int) {
-	if !element.State.Started() {
-		return
-	}
-	kind := HostFilled
-	if sign < 0 {
-		kind = HostFreed
-	}
-	for _, share := range element.Run.Shares {
-		host, found := s.HostNamed(share.Host)
-		if !found {
-			continue
-		}
-		host = s.editHost(host, kind)
-		host.UsedSlots += sign * int(share.Slots)
-		host.Tasks[element.State] += sign * int(share.Tasks)
-		host.Slots[element.State] += sign * int(share.Slots)
-		host.freshTasks = max(0, host.freshTasks+sign*int(share.Tasks))
-		if element.Terms.Spec.Exclusive || element.Terms.Spec.Nodes > 0 {
-			host.ExclusiveJobs += sign
-		}
-		for _, reservation := range share.Reserved {
-			if resource, known := s.Config.Catalog.Lookup(reservation.Resource); known {
-				s.reserve(host, resource, Amount(sign)*AmountOf(reservation.Amount))
-			}
-		}
-	}
-}
-
-func (s *State) reserve(host *Host, resource *resreq.Resource, amount Amount) {
-	pool := host.Profile.Pools[resource.ID]
-	if pool == nil {
-		host.reserved = withAdded(host.reserved, resource.ID, amount)
-		return
-	}
-	s.pools = withAdded(s.pools, pool, amount)
-	if amount < 0 && !slices.Contains(s.changes.Pools, pool) {
-		s.changes.Pools = append(s.changes.Pools, pool)
-	}
-}
-
-func withAdded[K comparable](amounts map[K]Amount, key K, amount Amount) map[K]Amount {
-	next := make(map[K]Amount, len(amounts)+1)
-	maps.Copy(next, amounts)
-	next[key] += amount
-	return next
+	h.Dispatch, h.GuaranteePool = s.window(h.Profile.DispatchWindow), s.guaranteePoolOf(h)
 }

@@ -88,6 +88,12 @@ func (e Element) Active() bool {
 	return e.State.Started() || e.Outcome.GetPostExec() == api.PostExec_POST_RUNNING
 }
 
+// Yields reports whether the element was suspended, or is being killed, to let another job have its slots.
+func (e Element) Yields() bool {
+	cause := e.Marks.GetSuspension().GetCause()
+	return cause == api.Suspension_PREEMPTED || cause == api.Suspension_RESERVATION
+}
+
 // Suspended is how much of its run the element has spent suspended.
 func (e Element) Suspended(now Time) time.Duration {
 	if e.State.Started() && e.State != api.JobState_RUN {

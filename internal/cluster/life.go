@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -45,7 +46,7 @@ func (s *State) start(event *api.Started) error {
 		return fmt.Errorf("job %d starts at position %d, where it is %s", job.Id, position, old.State)
 	}
 	s.lastRun = max(s.lastRun, RunID(event.Run.Id))
-	running := Element{State: api.JobState_RUN, HasRun: true, Restarted: old.Restarted, Terms: old.Terms, Marks: old.Marks, Run: event.Run}
+	running := Element{State: api.JobState_RUN, HasRun: true, Restarted: old.Restarted, Terms: old.Terms, Marks: suspended(old.Marks, nil), Run: event.Run}
 	s.change(job, Only(position), old, running, 0)
 	return nil
 }
@@ -72,6 +73,9 @@ func (s *State) move(event *api.Moved, by *api.Actor, now Time) error {
 		if next.ByAdministrator = event.ByAdministrator; by != nil {
 			next.Marks = noteActor(old.Marks)
 		}
+		if event.Suspension != nil || event.To == api.JobState_RUN {
+			next.Marks = suspended(next.Marks, event.Suspension)
+		}
 		return next
 	})
 }
@@ -82,11 +86,26 @@ func (s *State) doom(event *api.Doomed, by *api.Actor) error {
 		if element.State.Started() {
 			element.Doom = event.Doom
 		}
+		if element.State.Started() && event.Suspension != nil {
+			element.Marks = suspended(element.Marks, event.Suspension)
+		}
 		if element.State.Started() && !event.Doom.Then.Waiting() {
 			element.Marks = noteActor(element.Marks)
 		}
 		return element
 	})
+}
+
+// suspended returns marks with another cause of suspension, or none.
+func suspended(old *api.Marks, suspension *api.Suspension) *api.Marks {
+	if old.GetSuspension() == suspension {
+		return old
+	}
+	marks := new(*cmp.Or(old, new(api.Marks)))
+	if marks.Suspension = suspension; suspension.GetCause() == api.Suspension_PREEMPTED {
+		marks.Preemptions++
+	}
+	return marks
 }
 
 // keptSignals bounds a run's record of plain signals. Older ones have long been delivered, unless its host is away.
@@ -131,6 +150,7 @@ func (s *State) end(event *api.Ended, now Time) error {
 			}
 		})(old.Marks)
 	}
+	s.chargeEnd(old, event.Outcome, now)
 	s.change(job, Only(position), old, next, now)
 	return nil
 }

@@ -18,7 +18,7 @@ func (s *State) restrict(event *api.Restricted) {
 		s.restrictions.Set(restrictionKey(kind, name), event.Restriction)
 	}
 	if host, found := s.HostNamed(name); found && kind == api.Restriction_HOST_CLOSED {
-		s.editHost(host, HostFreed).Closure = s.Restriction(kind, name)
+		s.changeHost(host, HostFreed, func(host *Host) { host.Closure = s.Restriction(kind, name) })
 	}
-	s.changes.Reconfigured = s.changes.Reconfigured || kind == api.Restriction_QUEUE_INACTIVE
+	s.changes.Eased = s.changes.Eased || kind == api.Restriction_QUEUE_INACTIVE
 }

@@ -19,6 +19,7 @@ type ActiveRun struct {
 	Position Position
 	// Progress is the last that its host said of it, or nil.
 	Progress *api.RunProgress
+	reported Time
 	// covered is the part of its reserved memory that its host's load already shows as used.
 	covered Amount
 }
@@ -47,11 +48,17 @@ func (s *State) RunsOn(host string) iter.Seq[*ActiveRun] {
 
 // followRun keeps the hosts' allocations and the active runs in step with an element.
 func (s *State) followRun(job *Job, position Position, old, next Element) {
-	s.allocate(old, -1)
-	s.allocate(next, +1)
+	s.allocate(job.ID(), position, old, -1)
+	s.allocate(job.ID(), position, next, +1)
+	if old.State.Started() && next.State.Started() && old.Terms != next.Terms {
+		run, _ := s.Run(old.Run.Shares[0].Host, RunID(old.Run.Id))
+		s.chargeProgress(run, old, -1)
+		s.chargeProgress(run, next, +1)
+	}
 	if old.Active() && !next.State.Started() {
 		run, _ := s.runs.Delete(&ActiveRun{Host: old.Run.Shares[0].Host, ID: RunID(old.Run.Id)})
 		s.cover(run.Host, -run.covered)
+		s.chargeProgress(run, old, -1)
 	}
 	if next.Active() && (!old.State.Started() || !next.State.Started()) {
 		s.runs.Set(&ActiveRun{Host: next.Run.Shares[0].Host, ID: RunID(next.Run.Id), Job: job.ID(), Position: position})
@@ -65,19 +72,26 @@ func (s *State) ReportProgress(host string, progress *api.RunProgress) {
 		return
 	}
 	run := new(*old)
-	run.Progress = progress
+	run.Progress, run.reported = progress, s.now
 	s.runs.Set(run)
+	if len(s.Config.ShareTrees) > 0 {
+		element, _ := s.ElementAt(run.Job, run.Position)
+		s.chargeProgress(old, element, -1)
+		s.chargeProgress(run, element, +1)
+	}
 }
 
 // coverReservations notes, as of a fresh load report, how much of its runs' reserved memory is in use. That memory
 // is missing from the report's free memory, and must not count against the host a second time.
-func (s *State) coverReservations(host string) {
+func (s *State) coverReservations(host *Host) {
 	var changed []*ActiveRun
-	for run := range s.RunsOn(host) {
+	host.Unreserved = 0
+	for run := range s.RunsOn(host.Name) {
 		element, _ := s.ElementAt(run.Job, run.Position)
 		used := AmountOf(lsf.Bytes(run.Progress.GetUsage().GetMemoryBytes()).Megabytes())
-		if covered := min(used, s.ReservedMemory(element.Run.Shares[0])); covered != run.covered {
-			s.cover(host, covered-run.covered)
+		covered := min(used, s.ReservedMemory(element.Run.Shares[0]))
+		if host.Unreserved += used - covered; covered != run.covered {
+			host.covered += covered - run.covered
 			run = new(*run)
 			run.covered = covered
 			changed = append(changed, run)
@@ -89,17 +103,15 @@ func (s *State) coverReservations(host string) {
 }
 
 func (s *State) cover(name string, amount Amount) {
-	if host, found := s.HostNamed(name); found && amount != 0 {
-		s.editHost(host, HostFilled).covered += amount
+	if amount == 0 {
+		return
+	}
+	if host, found := s.HostNamed(name); found {
+		s.changeHost(host, HostFilled, func(host *Host) { host.covered += amount })
 	}
 }
 
 // ReservedMemory is a share's rusage[mem].
 func (s *State) ReservedMemory(share *api.Share) Amount {
-	for _, reservation := range share.Reserved {
-		if reservation.Resource == s.Config.Catalog.Get(resreq.Mem).Name {
-			return AmountOf(reservation.Amount)
-		}
-	}
-	return 0
+	return reservedIn(share, s.Config.Catalog.Get(resreq.Mem))
 }

@@ -17,7 +17,7 @@ const snapshotFormat = 1
 func (s *State) Snapshot() iter.Seq[*api.SnapshotRecord] {
 	return func(yield func(*api.SnapshotRecord) bool) {
 		header := &api.SnapshotHeader{
-			Format: snapshotFormat, LastEntry: s.LastEntry, LastJob: uint64(s.lastJob), LastRun: uint64(s.lastRun),
+			Format: snapshotFormat, LastEntry: s.LastEntry, LastJob: uint64(s.lastJob), LastRun: uint64(s.lastRun), LastBooking: s.lastBooking,
 		}
 		if !yield(&api.SnapshotRecord{Header: header}) {
 			return
@@ -52,6 +52,12 @@ func (s *State) standingEvents() []*api.Event {
 	}
 	if s.configured != nil {
 		events = append(events, &api.Event{Kind: &api.Event_Configured{Configured: s.configured}})
+	}
+	for _, booking := range s.bookings {
+		events = append(events, &api.Event{Kind: &api.Event_Booked{Booked: &api.Booked{Booking: booking.Booking}}})
+	}
+	for usage := range s.pastShares {
+		events = append(events, &api.Event{Kind: &api.Event_ShareUsage{ShareUsage: usage}})
 	}
 	for _, receipt := range s.receipts.Scan {
 		events = append(events, &api.Event{Kind: &api.Event_Receipt{Receipt: receipt}})
@@ -124,7 +130,7 @@ func (s *State) restore(record *api.SnapshotRecord, revisions map[uint32]*api.Jo
 	switch {
 	case record.Header != nil:
 		header := record.Header
-		s.LastEntry, s.lastJob, s.lastRun = header.LastEntry, lsf.JobID(header.LastJob), RunID(header.LastRun)
+		s.LastEntry, s.lastJob, s.lastRun, s.lastBooking = header.LastEntry, lsf.JobID(header.LastJob), RunID(header.LastRun), header.LastBooking
 		return nil
 	case record.Event != nil:
 		if terms := record.Event.GetSubmitted().GetJob(); terms != nil {

@@ -4,7 +4,8 @@
 // A State is changed by one goroutine. Fork takes constant time and shares all records, which are copied before
 // their first change, so a fork that nobody changes is a view that any number of goroutines may read.
 //
-// What agents report in passing (load, usage, being connected) is in the State but in no event and no snapshot.
+// What agents report in passing (load, usage, being connected) is in the State but in no event and no snapshot. So are
+// the scheduler's plans, and how the time windows stand.
 package cluster
 
 import (
@@ -23,6 +24,12 @@ type Time int64
 // Add returns a later time.
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
 
+// TimeOf converts from the standard library's time.
+func TimeOf(t time.Time) Time { return Time(t.UnixMilli()) }
+
+// In converts to the standard library's time.
+func (t Time) In(zone *time.Location) time.Time { return time.UnixMilli(int64(t)).In(zone) }
+
 // generation marks the records that one State may change in place.
 type generation *struct{ _ byte }
 
@@ -34,10 +41,14 @@ type State struct {
 	Config *config.Config
 	// LastEntry names the last log entry applied.
 	LastEntry *api.EntryName
+	// Zone is the local time of windows and recurring reservations. Set it before the first event.
+	Zone *time.Location
 
-	configured *api.Configured
-	lastJob    lsf.JobID
-	lastRun    RunID
+	configured  *api.Configured
+	lastJob     lsf.JobID
+	lastRun     RunID
+	lastBooking uint64
+	now         Time
 
 	jobs         *btree.Map[lsf.JobID, *Job]
 	elements     SpanMap[Element]
@@ -47,15 +58,25 @@ type State struct {
 	groups       *btree.Map[string, *api.JobGroup]
 	restrictions *btree.Map[string, *api.Restriction]
 	addresses    *btree.Map[string, string] // of the agents that are connected
+	shares       *btree.Map[ShareKey, *shareRecord]
+	bookings     []*Booking // replaced, never changed
+	plans        []*Plan    // likewise
 
 	// The rest follows from the above.
-	submissions *btree.Map[string, lsf.JobID]
-	names       *btree.BTreeG[namedJob]
-	finished    *btree.BTreeG[finishedJob]
-	accounts    *btree.BTreeG[*accountRecord]
-	runs        *btree.BTreeG[*ActiveRun]
-	hosts       *btree.Map[config.HostIndex, *Host]
-	pools       map[*config.Pool]Amount // reserved; replaced, never changed
+	submissions          *btree.Map[string, lsf.JobID]
+	names                *btree.BTreeG[namedJob]
+	finished             *btree.BTreeG[finishedJob]
+	accounts             [accountKinds]*btree.Map[string, *accountRecord]
+	runs                 *btree.BTreeG[*ActiveRun]
+	hosts                *btree.Map[config.HostIndex, *Host]
+	pools                map[*config.Pool]Amount // reserved; replaced, never changed
+	promised             map[*config.Pool]Amount // likewise, to plans
+	counters             *btree.Map[CounterKey, *counterRecord]
+	limitPlaces          map[*config.Limit]int
+	consumers            *consumerCache
+	calendar             calendar
+	guarantees           []PoolUse // for each of Config.GuaranteePools
+	guaranteesGeneration generation
 
 	generation  generation
 	changes     Changes
@@ -65,7 +86,10 @@ type State struct {
 
 // New returns the state of a cluster to which nothing has happened.
 func New() *State {
-	return &State{
+	s := &State{
+		Zone:         time.Local,
+		shares:       btree.NewMap[ShareKey, *shareRecord](treeDegree),
+		counters:     btree.NewMap[CounterKey, *counterRecord](treeDegree),
 		jobs:         btree.NewMap[lsf.JobID, *Job](treeDegree),
 		elements:     NewSpanMap[Element](),
 		blobs:        btree.NewMap[string, blobUse](treeDegree),
@@ -74,7 +98,6 @@ func New() *State {
 		submissions:  btree.NewMap[string, lsf.JobID](treeDegree),
 		names:        newTree(namedJob.less),
 		finished:     newTree(finishedJob.less),
-		accounts:     newTree((*accountRecord).less),
 		groups:       btree.NewMap[string, *api.JobGroup](treeDegree),
 		restrictions: btree.NewMap[string, *api.Restriction](treeDegree),
 		addresses:    btree.NewMap[string, string](treeDegree),
@@ -82,13 +105,29 @@ func New() *State {
 		hosts:        btree.NewMap[config.HostIndex, *Host](treeDegree),
 		generation:   newGeneration(),
 	}
+	for kind := range s.accounts {
+		s.accounts[kind] = btree.NewMap[string, *accountRecord](treeDegree)
+	}
+	return s
 }
 
 // Fork returns an equal state that shares no future with this one. Only one goroutine at a time may fork a State,
 // but others may read it meanwhile. The transitions not yet taken pass to the fork.
 func (s *State) Fork() *State {
 	s.generation = newGeneration()
-	return &State{
+	fork := &State{
+		Zone:         s.Zone,
+		now:          s.now,
+		lastBooking:  s.lastBooking,
+		shares:       s.shares.Copy(),
+		bookings:     s.bookings,
+		plans:        s.plans,
+		promised:     s.promised,
+		counters:     s.counters.Copy(),
+		limitPlaces:  s.limitPlaces,
+		consumers:    s.consumers,
+		calendar:     s.calendar,
+		guarantees:   s.guarantees,
 		Config:       s.Config,
 		LastEntry:    s.LastEntry,
 		configured:   s.configured,
@@ -102,7 +141,6 @@ func (s *State) Fork() *State {
 		submissions:  s.submissions.Copy(),
 		names:        s.names.Copy(),
 		finished:     s.finished.Copy(),
-		accounts:     s.accounts.Copy(),
 		groups:       s.groups.Copy(),
 		restrictions: s.restrictions.Copy(),
 		addresses:    s.addresses.Copy(),
@@ -112,74 +150,10 @@ func (s *State) Fork() *State {
 		pools:        s.pools,
 		generation:   newGeneration(),
 	}
-}
-
-// Changes is what has happened to a State, for those who keep indexes over it.
-type Changes struct {
-	Elements   []ElementChange
-	Hosts      []HostChange
-	Pools      []*config.Pool // that have more left
-	GroupFreed bool           // a job group has fewer started jobs
-	// Reconfigured says that rules have changed which may bear on any job.
-	Reconfigured bool
-}
-
-// nearby is the largest gap that a change is stretched over, so that one to every second element is still one.
-const nearby = 16
-
-func (c *Changes) add(job lsf.JobID, span Span) {
-	if n := len(c.Elements); n > 0 {
-		if last := &c.Elements[n-1]; last.Job == job && span.From >= last.Span.From && span.From <= last.Span.To+nearby {
-			last.Span.To = max(last.Span.To, span.To)
-			return
-		}
+	for kind, accounts := range s.accounts {
+		fork.accounts[kind] = accounts.Copy()
 	}
-	c.Elements = append(c.Elements, ElementChange{job, span})
-}
-
-// ElementChange names elements whose condition may have changed.
-type ElementChange struct {
-	Job  lsf.JobID
-	Span Span
-}
-
-// HostChange names a host that has changed.
-type HostChange struct {
-	Host config.HostIndex
-	Kind HostChangeKind
-}
-
-// HostChangeKind says how far a change to a host reaches.
-type HostChangeKind uint8
-
-// Each kind includes the one before.
-const (
-	HostFilled    HostChangeKind = iota // it has less to offer
-	HostFreed                           // it may have more
-	HostDescribed                       // its static resources may differ
-)
-
-// TakeChanges returns the changes since the last call, or since the fork.
-func (s *State) TakeChanges() Changes {
-	changes := s.changes
-	s.changes = Changes{}
-	return changes
-}
-
-// Transition is one change to like elements, for history.
-type Transition struct {
-	Job       lsf.JobID
-	Array     Array
-	Span      Span
-	Old, Next Element // Old has no state at submission
-	Event     *api.Event
-}
-
-// TakeTransitions returns every transition since the last call, in order.
-func (s *State) TakeTransitions() []Transition {
-	transitions := s.transitions
-	s.transitions = nil
-	return transitions
+	return fork
 }
 
 // Receipt finds the answer to a request that has been carried out.

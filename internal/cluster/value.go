@@ -16,6 +16,8 @@ const (
 	Now Outlook = iota
 	// Ever is all that a host could offer, were it up and idle. What is not known yet might be anything.
 	Ever
+	// Measured is what a host last reported, whatever jobs have reserved.
+	Measured
 )
 
 // HostValues is a host's resources under an outlook. It is a resreq.Host.
@@ -53,6 +55,9 @@ func (v *HostValues) Reserved(r *resreq.Resource) Amount {
 	if pool := v.Host.Profile.Pools[r.ID]; pool != nil {
 		return v.State.pools[pool]
 	}
+	if r.ID == resreq.Mem {
+		return v.Host.reservedMemory
+	}
 	return v.Host.reserved[r.ID]
 }
 
@@ -77,7 +82,7 @@ func (v *HostValues) siteValue(r *resreq.Resource) resreq.Value {
 	switch {
 	case v.Outlook == Now && value.Defined && r.Consumable:
 		return afterReserving(r, value.Max, v.Reserved(r))
-	case v.Outlook == Now:
+	case v.Outlook != Ever:
 		return value
 	case !value.Defined && (has || v.Host.Facts == nil):
 		// Nothing has reported it yet, or the host may bring it when it joins.
@@ -102,13 +107,15 @@ func (v *HostValues) loadValue(r *resreq.Resource) resreq.Value {
 	if host.Load == nil {
 		return resreq.Value{}
 	}
-	value, reserved := loadIndex(host.Load, r.ID), host.reserved[r.ID]
-	switch r.ID {
-	case resreq.R15s, resreq.R1m, resreq.R15m:
+	value, fresh, reserved := loadIndex(host.Load, r.ID), host.freshTasks, host.reservedMemory-host.covered
+	if v.Outlook == Measured {
+		fresh, reserved = 0, 0
+	} else if r.ID != resreq.Mem {
+		reserved = host.reserved[r.ID]
+	}
+	if r.ID <= resreq.R15m {
 		// Counting what has just started keeps a burst of jobs from all choosing one host.
-		value = (value + float64(host.freshTasks)) / float64(max(host.Facts.GetCpus(), 1))
-	case resreq.Mem:
-		reserved -= host.covered
+		value = (value + float64(fresh)) / float64(max(host.Facts.GetCpus(), 1))
 	}
 	return afterReserving(r, value, reserved)
 }

@@ -1,0 +1,154 @@
+package cluster
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"basalt/api"
+	"basalt/internal/lsf"
+	"basalt/internal/lsf/config"
+	"basalt/internal/lsf/resreq"
+)
+
+// Never is later than any time. It is the end of a job that has neither estimate nor limit.
+const Never Time = math.MaxInt64 / 2
+
+// dying is how long a job that is past its run limit is expected to go on.
+const dying = 10 * time.Second
+
+// Claim is what a run holds on one host, or what a plan has been promised there.
+type Claim struct {
+	// End is when it is expected to let go.
+	End    Time
+	Slots  int // all of the host's, for an exclusive job
+	Memory Amount
+	// Queue is nil if the job's has been removed.
+	Queue *config.Queue
+	Class *config.ServiceClass
+	Share *api.Share
+	*Claimant
+}
+
+// Claimant is a started element, or else a plan.
+type Claimant struct {
+	Job      lsf.JobID
+	Position Position
+	Terms    *api.Job
+	Consumer *Consumer
+	Run      *api.Run
+	State    api.JobState
+	// Yields says that it was suspended, or is being killed, to let another job have its slots.
+	Yields bool
+	// Limit is when it reaches its run limit.
+	Limit Time
+	Plan  *Plan
+}
+
+// Reserved is the claim's amount of a resource.
+func (c *Claim) Reserved(resource *resreq.Resource) Amount {
+	if resource.ID == resreq.Mem {
+		return c.Memory
+	}
+	return reservedIn(c.Share, resource)
+}
+
+func reservedIn(share *api.Share, resource *resreq.Resource) Amount {
+	for _, reservation := range share.Reserved {
+		if reservation.Resource == resource.Name {
+			return AmountOf(reservation.Amount)
+		}
+	}
+	return 0
+}
+
+// ClaimsAsOf returns the claims of the host's runs, the first to end first. A run that has overrun its estimate is
+// expected to reach its limit.
+func (h *Host) ClaimsAsOf(now Time) []Claim {
+	if len(h.Claims) == 0 || h.Claims[0].End > now {
+		return h.Claims
+	}
+	claims := slices.Clone(h.Claims)
+	for i := 0; i < len(claims) && claims[i].End <= now; i++ {
+		if claims[i].End = claims[i].Limit; claims[i].Limit <= now {
+			claims[i].End = now.Add(dying)
+		}
+	}
+	slices.SortStableFunc(claims, func(a, b Claim) int { return cmp.Compare(a.End, b.End) })
+	return claims
+}
+
+// RunTime is a duration on a host of some speed.
+type RunTime struct {
+	Seconds int64 // zero is none
+	// CPUFactor is zero for wall-clock time.
+	CPUFactor float64
+}
+
+// RunLimit is a job's -W.
+func RunLimit(terms *api.Job) RunTime { return RunTime{terms.RunLimitSeconds, terms.RunLimitCpuFactor} }
+
+// Expected is how long the scheduler takes a job to run: for its estimate, unless its limit is less.
+func Expected(terms *api.Job) RunTime {
+	estimate, limit := RunTime{terms.EstimateSeconds, terms.EstimateCpuFactor}, RunLimit(terms)
+	if estimate.Seconds == 0 || limit.After(0, 1) < estimate.After(0, 1) {
+		return limit
+	}
+	return estimate
+}
+
+// After is when the run time is used up, from a start on a host of some speed.
+func (r RunTime) After(start Time, speed float64) Time {
+	if r.Seconds == 0 || start >= Never {
+		return Never
+	}
+	if r.CPUFactor == 0 {
+		return start + Time(r.Seconds*1000)
+	}
+	return start + Time(math.Ceil(min(float64(r.Seconds)*r.CPUFactor/cmp.Or(speed, 1), lsf.MaxRunTime.Seconds()))*1000)
+}
+
+// Ends says when a started element is expected to end, and when its run limit ends it. Neither comes while it is
+// suspended.
+func (e Element) Ends() (expected, limit Time) {
+	if e.State != api.JobState_RUN {
+		return Never, Never
+	}
+	start := Time(e.Run.StartTime) + e.suspension
+	return Expected(e.Terms).After(start, e.Run.CpuFactor), RunLimit(e.Terms).After(start, e.Run.CpuFactor)
+}
+
+// Exclusive reports whether a job keeps its hosts to itself.
+func Exclusive(terms *api.Job) bool { return terms.Spec.Exclusive || terms.Spec.Nodes > 0 }
+
+// claim is a claimant's part of a host.
+func (s *State) claim(who *Claimant, share *api.Share, host *Host, end Time) Claim {
+	claim := Claim{
+		End: end, Slots: int(share.Slots), Memory: s.ReservedMemory(share), Share: share, Claimant: who,
+		Queue: who.Consumer.queue, Class: s.ServiceClass(who.Terms.ServiceClass),
+	}
+	if Exclusive(who.Terms) {
+		claim.Slots = max(claim.Slots, host.MaxSlots)
+	}
+	return claim
+}
+
+func (h *Host) addClaim(claim Claim) {
+	i, _ := slices.BinarySearchFunc(h.Claims, claim, func(a, b Claim) int {
+		if a.End != b.End {
+			return cmp.Compare(a.End, b.End)
+		}
+		return cmp.Compare(a.Run.Id, b.Run.Id)
+	})
+	h.Claims = slices.Insert(h.Claims, i, claim)
+}
+
+func (h *Host) dropClaim(share *api.Share) {
+	for i := range h.Claims {
+		if h.Claims[i].Share == share {
+			h.Claims = slices.Delete(h.Claims, i, i+1)
+			return
+		}
+	}
+}
