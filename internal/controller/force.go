@@ -10,22 +10,21 @@ import (
 	"basalt/internal/sched"
 )
 
-// maxForced bounds what one brun starts, since it heeds no slot limit.
-const maxForced = 256
+// One brun is one entry, with a run for each element, so these bound it.
+const (
+	maxForced      = 10_000
+	maxForcedBytes = 16 * lsf.MB
+)
 
-// force is brun.
+// force is brun. It starts all of the elements or none.
 func (c *jobChange) force() error {
 	state := c.turn.state
 	hosts, err := forcedHosts(state, c.Hosts)
 	if err != nil {
 		return err
 	}
-	elements := 0
-	for _, span := range c.spans {
-		elements += span.Len()
-	}
-	if elements > maxForced {
-		return lsf.Refuse("Job array cannot be forced to run", fmt.Sprintf("Name %d waiting elements at most.", maxForced))
+	if err := c.rehearseForce(hosts); err != nil {
+		return err
 	}
 	for _, span := range c.spans {
 		for position := span.From; position < span.To; position++ {
@@ -36,6 +35,26 @@ func (c *jobChange) force() error {
 			}
 			run.ForcedBy = c.by.User
 			c.record(&api.Event{Kind: &api.Event_Started{Started: &api.Started{Job: uint64(c.job), Position: uint32(position), Run: run}}})
+		}
+	}
+	return nil
+}
+
+// rehearseForce meets any refusal before the first event, which could not be taken back.
+func (c *jobChange) rehearseForce(hosts []*cluster.Host) error {
+	var elements int
+	var bytes lsf.Bytes
+	for _, span := range c.spans {
+		for alike, element := range c.turn.state.Elements(c.job, span) {
+			run, err := sched.Force(c.turn.state, element.Terms, hosts, c.turn.now)
+			if err != nil {
+				return err
+			}
+			elements, bytes = elements+alike.Len(), bytes+lsf.Bytes(alike.Len()*run.SizeVT())
+			if elements > maxForced || bytes > maxForcedBytes {
+				return lsf.Refuse("Job array cannot be forced to run",
+					fmt.Sprintf("Name %d waiting elements at most, and fewer if each takes very many hosts.", maxForced))
+			}
 		}
 	}
 	return nil
