@@ -109,7 +109,7 @@ func (b *bjdepinfo) show(c *console, job *api.JobRef, level uint32) (relatives [
 func awaitsParents(record *api.JobRecord, links []*api.Link) bool {
 	return slices.ContainsFunc(record.Elements, func(element *api.ElementRecord) bool {
 		if element.State == api.JobState_PEND {
-			return slices.ContainsFunc(element.Reasons, isDependencyReason)
+			return element.AwaitsDependency()
 		}
 		return element.Run == nil && !linksSatisfy(record.Job.Spec.GetDependency(), links)
 	})
@@ -125,10 +125,6 @@ func linksSatisfy(dependency string, links []*api.Link) bool {
 		verdicts[i].Holds = !slices.ContainsFunc(links, func(l *api.Link) bool { return l.Condition == condition.Text && !l.Holds })
 	}
 	return expression.Evaluate(verdicts).Holds
-}
-
-func isDependencyReason(reason *api.Reason) bool {
-	return strings.Contains(strings.ToLower(reason.Text), "dependency condition")
 }
 
 // writeLink returns the job at the link's far end.

@@ -71,7 +71,10 @@ func finishedJob(id uint64, command string, state api.JobState, outcome *api.Out
 func elaborateJob() *api.JobRecord {
 	record := finishedJob(106, "./fit", api.JobState_EXIT, &api.Outcome{
 		ExitCode: new(int32(130)), Reason: api.TermReason_TERM_OWNER, PostExec: api.PostExec_POST_ERR,
-		Usage: &api.Usage{CpuMillis: 300_250, UserMillis: 300_000, SystemMillis: 250, MaxMemoryBytes: megabytes(50)},
+		Usage: &api.Usage{
+			CpuMillis: 300_250, UserMillis: 300_000, SystemMillis: 250, MaxMemoryBytes: megabytes(50),
+			PeakCpus: 0.75, PeakCpusAfterMillis: 42_000,
+		},
 	})
 	job, element := record.Job, record.Elements[0]
 	job.Spec = &api.JobSpec{
@@ -87,6 +90,7 @@ func elaborateJob() *api.JobRecord {
 	element.Run.ForcedBy = "carol"
 	element.Run.Shares[0].Reserved = []*api.Reservation{{Resource: "mem", Amount: 200}}
 	element.Marks = &api.Marks{
+		EligibleMillis: 60_000, ReleasedTime: minutesAgo(33),
 		KilledBy: &api.Actor{User: "ann", Host: "login1", Comment: "diverged"},
 		Posts:    []*api.Post{{Index: 1, Time: minutesAgo(25), User: "ann", Text: "step 2"}},
 	}

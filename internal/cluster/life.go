@@ -64,6 +64,7 @@ func (s *State) move(event *api.Moved, by *api.Actor, now Time) error {
 			marks.ResumedBy, marks.PreExecFailures, marks.AutomaticRequeues = by, 0, 0
 		}
 	})
+	noteEligibility := timingEligibility(now)
 	return s.changeEach(event.Elements, now, func(old Element) Element {
 		if !slices.Contains(event.From, old.State) {
 			return old
@@ -72,6 +73,7 @@ func (s *State) move(event *api.Moved, by *api.Actor, now Time) error {
 		if next.ByAdministrator = event.ByAdministrator; by != nil {
 			next.Marks = noteActor(old.Marks)
 		}
+		next.Marks = noteEligibility(old.State, next)
 		return next
 	})
 }

@@ -33,6 +33,27 @@ type meter struct {
 	virtual                          int64
 	// byteSeconds is memory use integrated from started to sampled.
 	byteSeconds float64
+	peak        cpuPeak
+}
+
+// cpuPeak finds a run's busiest sampleInterval. A shorter window would show the coarseness of the kernel's ticks.
+type cpuPeak struct {
+	cpus  float64
+	after time.Duration
+	// The run's age and CPU time when the present window began.
+	windowAge, windowCPU time.Duration
+}
+
+func (p *cpuPeak) add(age, cpu time.Duration) {
+	// Samples come a little early or late.
+	window := age - p.windowAge
+	if window < sampleInterval-youthInterval {
+		return
+	}
+	if cpus := (cpu - p.windowCPU).Seconds() / window.Seconds(); cpus > p.cpus {
+		p.cpus, p.after = cpus, age
+	}
+	p.windowAge, p.windowCPU = age, cpu
 }
 
 func (m *meter) start() {
@@ -74,6 +95,7 @@ func (m *meter) add(members []process, now time.Time) {
 		m.threads += p.threads
 	}
 	m.cpu = max(m.cpu, time.Duration(cpu)*tick)
+	m.peak.add(now.Sub(m.started), m.cpu)
 	m.maxMemory = max(m.maxMemory, m.memory)
 	m.maxThreads = max(m.maxThreads, m.threads)
 	m.maxProcesses = max(m.maxProcesses, m.processes)
@@ -88,6 +110,9 @@ func (m *meter) usage() *api.Usage {
 		MaxSwapBytes:   m.maxSwap,
 		MaxThreads:     m.maxThreads,
 		MaxProcesses:   m.maxProcesses,
+
+		PeakCpus:            m.peak.cpus,
+		PeakCpusAfterMillis: m.peak.after.Milliseconds(),
 	}
 	if elapsed := m.sampled.Sub(m.started); elapsed > 0 {
 		usage.AverageMemoryBytes = min(m.maxMemory, int64(m.byteSeconds/elapsed.Seconds()))

@@ -9,8 +9,7 @@ import (
 	"basalt/internal/lsf"
 )
 
-// field is one name of bjobs -o. A field with neither text nor size is of a feature that no job can have, or of a
-// measurement that LSF too makes only when it is told to.
+// field is one name of bjobs -o. A field with no way to a value is of a feature that no job can have.
 type field struct {
 	name    string
 	aliases string // separated by blanks
@@ -19,7 +18,8 @@ type field struct {
 	size    func(*row) (lsf.Bytes, bool)
 	needs   Needs
 
-	takesUnit bool // even though it has no size
+	// sizes is for a text that holds several, each shown in the format's unit.
+	sizes func(*row, func(lsf.Bytes) string) string
 }
 
 // Needs is what a field requires of the query, beyond the ordinary record.
@@ -98,14 +98,14 @@ var fieldTable = [...]field{
 
 	{name: "pendstate", width: 9, text: (*row).pendingState, needs: Needs{Reasons: true}},
 	{name: "pend_time", width: 12, text: func(r *row) string { return r.seconds(r.pendingTime(), "") }},
-	{name: "ependtime", width: 12},
-	{name: "ipendtime", width: 12},
+	{name: "ependtime", width: 12, text: (*row).eligibleTime, needs: Needs{Reasons: true}},
+	{name: "ipendtime", width: 12, text: (*row).ineligibleTime, needs: Needs{Reasons: true}},
 	{name: "effective_plimit", width: 18,
 		text: func(r *row) string { return r.timeLimit(r.job.Spec.GetPendingLimitSeconds()) }},
 	{name: "plimit_remain", width: 15, text: (*row).pendingTimeLeft},
 	{name: "effective_eplimit", width: 19,
 		text: func(r *row) string { return r.timeLimit(r.job.Spec.GetEligiblePendingLimitSeconds()) }},
-	{name: "eplimit_remain", width: 16},
+	{name: "eplimit_remain", width: 16, text: (*row).eligibleTimeLeft, needs: Needs{Reasons: true}},
 	{name: "plimit", width: 10, text: func(r *row) string { return r.timeLimit(r.job.Spec.GetPendingLimitSeconds()) }},
 	{name: "eplimit", width: 10,
 		text: func(r *row) string { return r.timeLimit(r.job.Spec.GetEligiblePendingLimitSeconds()) }},
@@ -118,7 +118,7 @@ var fieldTable = [...]field{
 	{name: "exception_status", aliases: "except_stat", width: 16},
 	{name: "slots", width: 5, text: func(r *row) string { return nonZero(r.slots()) }},
 	{name: "nthreads", width: 10, text: func(r *row) string { return nonZero(r.usage().GetThreads()) }},
-	{name: "hrusage", width: 50, takesUnit: true},
+	{name: "hrusage", width: 50, sizes: (*row).hostUsage},
 
 	{name: "mem", width: 10, size: func(r *row) (lsf.Bytes, bool) { return r.measured((*api.Usage).GetMemoryBytes) }},
 	{name: "max_mem", width: 10,
@@ -167,12 +167,12 @@ var fieldTable = [...]field{
 
 	{name: "energy", width: 10},
 	{name: "gpfsio", width: 10},
-	{name: "cpu_peak", width: 10},
-	{name: "cpu_efficiency", width: 10},
-	{name: "cpu_peak_efficiency", width: 10},
+	{name: "cpu_peak", width: 10, text: (*row).cpuPeak},
+	{name: "cpu_efficiency", width: 10, text: (*row).cpuPeakEfficiency},
+	{name: "cpu_peak_efficiency", width: 10, text: (*row).cpuPeakEfficiency},
 	{name: "mem_efficiency", width: 10, text: (*row).memoryEfficiency},
 	{name: "average_cpu_efficiency", width: 10, text: (*row).cpuEfficiency},
-	{name: "cpu_peak_reached_duration", width: 10},
+	{name: "cpu_peak_reached_duration", width: 10, text: (*row).timeToCPUPeak},
 }
 
 func yesNo(yes bool) string {

@@ -3,6 +3,7 @@ package jobview
 import (
 	"basalt/internal/cli/fields"
 	"basalt/internal/cli/layout"
+	"basalt/internal/lsf"
 )
 
 // Format is the value of bjobs -o.
@@ -14,7 +15,7 @@ func ParseFormat(text string) (Format, error) {
 	for _, f := range &fieldTable {
 		catalog.Specs = append(catalog.Specs, fields.Spec{
 			Name: f.name, Aliases: f.aliases, Width: f.width,
-			Sized: f.size != nil || f.takesUnit, CutStart: f.name == "job_name",
+			Sized: f.size != nil || f.sizes != nil, CutStart: f.name == "job_name",
 		})
 	}
 	format, err := catalog.Parse(text)
@@ -35,6 +36,8 @@ func (r *row) value(item fields.Item) string {
 	switch field := &fieldTable[item.Field]; {
 	case field.text != nil:
 		return field.text(r)
+	case field.sizes != nil:
+		return field.sizes(r, func(size lsf.Bytes) string { return item.Size(size, layout.UsedSize) })
 	case field.size != nil:
 		if size, known := field.size(r); known {
 			return item.Size(size, layout.UsedSize)
@@ -47,7 +50,7 @@ func (r *row) value(item fields.Item) string {
 func FieldNames() []string {
 	var names []string
 	for _, field := range &fieldTable {
-		if field.text != nil || field.size != nil {
+		if field.text != nil || field.size != nil || field.sizes != nil {
 			names = append(names, field.name)
 		}
 	}

@@ -60,6 +60,38 @@ func (r *row) cpuEfficiency() string {
 	return percentage(r.cpuTime().Seconds(), r.runTime().Seconds()*float64(r.element.Run.Tasks()))
 }
 
+func (r *row) cpuPeak() string {
+	if r.element.Run == nil {
+		return ""
+	}
+	return decimal(r.usage().GetPeakCpus(), 2)
+}
+
+func (r *row) cpuPeakEfficiency() string {
+	return percentage(r.usage().GetPeakCpus(), float64(r.element.Run.Tasks()))
+}
+
+func (r *row) timeToCPUPeak() string {
+	if r.element.Run == nil {
+		return ""
+	}
+	return r.seconds(time.Duration(r.usage().GetPeakCpusAfterMillis())*time.Millisecond, " second(s)")
+}
+
+// hostUsage has the first host alone, which is the only one where a job's processes are measured.
+func (r *row) hostUsage(size func(lsf.Bytes) string) string {
+	usage := r.usage()
+	if usage == nil || r.element.Run == nil {
+		return ""
+	}
+	memory, swap := usage.MemoryBytes, usage.SwapBytes
+	if r.element.State.Finished() {
+		memory, swap = usage.MaxMemoryBytes, usage.MaxSwapBytes
+	}
+	return fmt.Sprintf("HOST: %s; CPU_TIME: %s; MEM: %s; SWAP: %s",
+		r.firstHost(), r.seconds(r.cpuTime(), " seconds"), size(lsf.Bytes(memory)), size(lsf.Bytes(swap)))
+}
+
 // memoryEfficiency is the job's peak as a share of what it reserved.
 func (r *row) memoryEfficiency() string {
 	var reserved float64
@@ -93,27 +125,6 @@ func (r *row) idleFactor() string {
 		return ""
 	}
 	return decimal(r.cpuTime().Seconds()/r.runTime().Seconds(), 2)
-}
-
-func (r *row) pendingTime() time.Duration {
-	until := r.end()
-	if run := r.element.Run; run != nil {
-		until = r.time(run.StartTime)
-	}
-	return max(until.Sub(r.time(r.job.SubmitTime)), 0)
-}
-
-// pendingTimeLeft is negative for a job that has waited for longer than its -ptl.
-func (r *row) pendingTimeLeft() string {
-	limit := time.Duration(r.job.Spec.GetPendingLimitSeconds()) * time.Second
-	if limit == 0 || !r.element.State.Waiting() {
-		return ""
-	}
-	left := limit - r.pendingTime()
-	if left <= -time.Second {
-		return "-" + r.seconds(-left, "")
-	}
-	return r.seconds(left, "")
 }
 
 // allowance is how long a started job is expected to run, with LSF's mark for where that comes from: the estimate
