@@ -128,9 +128,7 @@ func (c *console) finish(err error) int {
 // complain writes lines to standard error, after whatever has gone to standard output.
 func (c *console) complain(lines ...string) {
 	_ = c.Out.Flush() // finish meets the same error
-	for _, line := range lines {
-		fmt.Fprintln(c.stderr, lsf.Harmless(line))
-	}
+	layout.Complain(c.stderr, lines...)
 }
 
 // ask returns the cluster's answer, with the lists of all its responses joined.

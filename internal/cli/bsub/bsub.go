@@ -10,6 +10,7 @@ import (
 
 	"basalt/api"
 	"basalt/internal/cli/interactive"
+	"basalt/internal/cli/layout"
 	"basalt/internal/cli/version"
 	"basalt/internal/client"
 	"basalt/internal/lsf"
@@ -172,11 +173,7 @@ func asRefusal(err error) *lsf.Refusal {
 	return lsf.Refuse(err.Error())
 }
 
-func (in *invocation) printErrors(lines ...string) {
-	for _, line := range lines {
-		fmt.Fprintln(in.stderr, lsf.Harmless(line))
-	}
-}
+func (in *invocation) printErrors(lines ...string) { layout.Complain(in.stderr, lines...) }
 
 // describeSelf answers -h and -V, and reports whether there was either.
 func (in *invocation) describeSelf(request *submit.Request, help func() string) bool {

@@ -32,7 +32,8 @@ func (in *invocation) scriptScope(operands []string) (scope submit.Scope, mayBeS
 
 // findScript returns the text file that an operand names, or nil if the operand is a command for the shell to find.
 // A relative name means first what it does in LSF, a file in the job's working directory.
-func findScript(name, cwd string) *scriptFile {
+// Unless the whole is wanted, its text is only the head.
+func findScript(name, cwd string, whole bool) *scriptFile {
 	path := name
 	if cwd != "" && !filepath.IsAbs(name) {
 		if _, err := os.Stat(cwd + "/" + name); err == nil {
@@ -43,7 +44,7 @@ func findScript(name, cwd string) *scriptFile {
 	if err != nil || !info.Mode().IsRegular() || shadowedOnPath(name, info) {
 		return nil
 	}
-	text, isText := readText(path)
+	text, isText := readText(path, whole)
 	if !isText {
 		return nil
 	}
@@ -76,7 +77,7 @@ func isExecutable(path string) bool {
 }
 
 // readText reads no more than the head of a binary. A file that cannot be read here may yet run on another host.
-func readText(path string) (text string, isText bool) {
+func readText(path string, whole bool) (text string, isText bool) {
 	// Without O_NONBLOCK, the open would hang if a FIFO had just taken the file's place.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -87,6 +88,9 @@ func readText(path string) (text string, isText bool) {
 	size, err := file.ReadAt(head[:], 0)
 	if (err != nil && !errors.Is(err, io.EOF)) || submit.IsBinary(string(head[:size])) {
 		return "", false
+	}
+	if !whole {
+		return string(head[:size]), true
 	}
 	text, err = readBounded(file)
 	return text, err == nil

@@ -71,7 +71,7 @@ func (in *invocation) refuseUnsupported(j *job) error {
 
 func (in *invocation) readOperands(j *job, uses submit.Uses, operands []string) (err error) {
 	scope, mayBeScript := in.scriptScope(operands)
-	if file := findScript(operands[0], j.workingDirectory()); file != nil {
+	if file := findScript(operands[0], j.workingDirectory(), mayBeScript); file != nil {
 		if mayBeScript {
 			return in.readScriptFile(j, uses, file, scope, operands[1:])
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"basalt/api"
+	"basalt/internal/cli/layout"
 	"basalt/internal/client"
 	"basalt/internal/lsf"
 )
@@ -112,8 +113,4 @@ func (s *session) conclude(err error, interrupted bool) (exitStatus int) {
 	return int(s.site.ExitStatus)
 }
 
-func (s *session) complain(lines ...string) {
-	for _, line := range lines {
-		fmt.Fprintln(s.stderr, lsf.Harmless(line))
-	}
-}
+func (s *session) complain(lines ...string) { layout.Complain(s.stderr, lines...) }
