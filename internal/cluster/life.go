@@ -65,6 +65,7 @@ func (s *State) move(event *api.Moved, by *api.Actor, now Time) error {
 			marks.ResumedBy, marks.PreExecFailures, marks.AutomaticRequeues = by, 0, 0
 		}
 	})
+	noteEligibility := timingEligibility(now)
 	return s.changeEach(event.Elements, now, func(old Element) Element {
 		if !slices.Contains(event.From, old.State) {
 			return old
@@ -76,6 +77,7 @@ func (s *State) move(event *api.Moved, by *api.Actor, now Time) error {
 		if event.Suspension != nil || event.To == api.JobState_RUN {
 			next.Marks = suspended(next.Marks, event.Suspension)
 		}
+		next.Marks = noteEligibility(old.State, next)
 		return next
 	})
 }
