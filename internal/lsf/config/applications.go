@@ -19,6 +19,7 @@ var applicationSettings = scope{title: "lsb.applications", settings: slices.Conc
 	{names: "TERMINATE_CONTROL", note: "the one that ends it", read: func(r reading) { r.rules.Terminate = r.control(r.value) }},
 }, ruleSettings, []setting{
 	{status: Unsupported, note: "only the value in lsb.params counts", names: "ABS_RUNLIMIT JOB_PREPROC_TIMEOUT JOB_POSTPROC_TIMEOUT"},
+	{status: Unsupported, note: "only the values in lsb.queues and lsb.params count", names: "MAX_JOB_PREEMPT"},
 	{status: Unsupported, note: "has no effect", names: `BIND_JOB CHKPNT_* DJOB_* JOB_CWD_TTL JOB_INCLUDE_POSTPROC MEMLIMIT_TYPE
 		NICE PERSISTENT_HOST_ORDER PRIORITY RESIZABLE_JOBS RESIZE_NOTIFY_CMD RTASK_GONE_ACTION WATCHDOG`},
 })}

@@ -24,18 +24,20 @@ type ruleKey struct {
 	name string
 }
 
-// hostRule is what lsb.hosts says of a host. One without slots only closes it.
+// hostRule is what a row of lsb.hosts says of its hosts.
 type hostRule struct {
-	slots         SlotLimit
-	hasSlots      bool
-	closedBecause string
+	place
+	slots     SlotLimit
+	userSlots int // JL/U, or NoLimit
+	HostPolicy
 }
 
 var (
-	batchHostColumns = scope{title: "lsb.hosts: Host", thresholds: true, settings: []setting{
+	batchHostColumns = scope{title: "lsb.hosts: Host", thresholds: &loadThreshold, settings: []setting{
 		{names: "HOST_NAME", note: "a host, range, wildcard, group, model, type or default"},
-		{names: "MXJ", restricts: true, note: "slots: a count, ! for one a CPU, or () for no limit"},
-		{names: "JL/U DISPATCH_WINDOW", status: Unsupported, restricts: true, note: "a value closes the host"},
+		{names: "MXJ", note: "slots: a count, ! for one a CPU, or () for no limit"},
+		{names: "JL/U", note: "the slots that each user may hold on the host"},
+		{names: "DISPATCH_WINDOW", note: "when jobs may start on the host"},
 		{names: "AFFINITY CHKPNT MIG EXIT_RATE", status: Unsupported, note: "has no effect"},
 	}}
 	hostGroupColumns = scope{title: "lsb.hosts: HostGroup", settings: []setting{
@@ -49,59 +51,44 @@ var (
 func (l *loader) loadBatchHosts() {
 	listsHosts := false
 	l.readFile("lsb.hosts",
-		sectionReader{"HostGroup", func(s section) {
-			for _, r := range l.rows(&hostGroupColumns, s) {
-				l.addHostGroup(r.get("GROUP_NAME"), r.get("GROUP_MEMBER"))
-			}
-		}},
-		sectionReader{"Host", func(s section) {
-			for _, r := range l.rows(&batchHostColumns, s) {
-				listsHosts = listsHosts || !r.dormant()
-				l.addHostRow(r)
-			}
-		}},
+		l.eachRow("HostGroup", &hostGroupColumns, l.addHostGroup),
+		l.eachRow("Host", &batchHostColumns, func(r row) {
+			listsHosts = true
+			l.addHostRow(r)
+		}),
 		sectionReader{"HostPartition", l.readPartition},
 		l.skipped("ComputeUnit", "there are no compute units"))
 	if !listsHosts {
-		l.addRule(ruleKey{rank: byDefault}, hostRule{slots: UnlimitedSlots, hasSlots: true})
+		l.addRule(ruleKey{rank: byDefault}, &hostRule{slots: UnlimitedSlots, userSlots: NoLimit})
 	}
+	l.addHostUserLimits()
 }
 
-func (l *loader) addHostGroup(name, members entry) {
-	earlier, defined := l.hostGroups[name.value]
+func (l *loader) addHostGroup(r row) {
+	name := r.get("GROUP_NAME")
+	_, defined := l.hostGroups[name.value]
 	_, isHost := l.Host(name.value)
 	_, isKeyword := findName([]string{"all", "others", "none", "default"}, name.value)
-	doubt := groupDoubt(name, members)
 	switch {
 	case !l.checkName(name, "group"):
-	case isHost, isKeyword, defined && earlier.doubt == "" && doubt == "":
+	case isHost, isKeyword, defined:
 		l.warn(name.place, fmt.Sprintf("the name %s is taken, and this group is ignored", name.value))
-	case doubt != "":
-		l.warn(name.place, notSupported(name.place, doubt))
-		earlier.doubt = doubt
-		l.setHostGroup(name.value, earlier)
 	default:
-		members, lacking := l.groupMembers(Egroup{"-m", name.value}, members)
+		members, lacking := l.groupMembers(Egroup{"-m", name.value}, r.get("GROUP_MEMBER"))
 		group := l.members(members)
-		group.add(certainty{earlier.doubt, lacking}, false)
-		l.setHostGroup(name.value, l.edited(name.value, group))
+		group.add(certainty{lacking: lacking}, false)
+		l.hostGroupNames, l.hostGroups[name.value] = append(l.hostGroupNames, name.value), l.edited(name.value, group)
 	}
-}
-
-func (l *loader) setHostGroup(name string, group hostGroup) {
-	if _, defined := l.hostGroups[name]; !defined {
-		l.hostGroupNames = append(l.hostGroupNames, name)
-	}
-	l.hostGroups[name] = group
 }
 
 func (l *loader) addHostRow(r row) {
 	name := r.get("HOST_NAME")
-	rule := hostRule{slots: l.slotLimit(r.get("MXJ")), hasSlots: !r.dormant()}
-	for _, e := range batchHostColumns.restrictions(r) {
-		reason := notSupported(e.place, e.subject())
-		rule.closedBecause = cmp.Or(rule.closedBecause, reason)
-		l.warn(e.place, fmt.Sprintf("the hosts of row %s are closed: %s", name.value, reason))
+	rule := &hostRule{place: name.place, slots: l.slotLimit(r.get("MXJ")), userSlots: l.limitCount(r.get("JL/U"))}
+	rule.DispatchWindow = l.windows(r.get("DISPATCH_WINDOW"))
+	for _, e := range r {
+		if _, isIndex := l.loadIndex(e.name); isIndex && e.value != "" {
+			rule.Thresholds = l.addThreshold(rule.Thresholds, e)
+		}
 	}
 	for _, key := range l.ruleKeys(name) {
 		l.addRule(key, rule)
@@ -145,28 +132,68 @@ func (l *loader) hostKeys(rank ruleRank, hosts []HostIndex) []ruleKey {
 	return keys
 }
 
-// addRule keeps the first slots given under a key, and the first reason to close.
-func (l *loader) addRule(key ruleKey, rule hostRule) {
-	earlier := l.hostRules[key]
-	if earlier.hasSlots {
-		rule.slots, rule.hasSlots = earlier.slots, true
-	}
-	rule.closedBecause = cmp.Or(earlier.closedBecause, rule.closedBecause)
-	l.hostRules[key], l.hasRules[key.rank] = rule, true
+// addRule keeps the first rule given under a key.
+func (l *loader) addRule(key ruleKey, rule *hostRule) {
+	l.hostRules[key], l.hasRules[key.rank] = cmp.Or(l.hostRules[key], rule), true
 }
 
-// readPartition closes a partition's hosts if it leaves some users without a share of them.
-func (l *loader) readPartition(s section) {
-	l.list(s.place, "Begin HostPartition", Unsupported, "there is no fairshare")
-	entries := l.entries(s)
-	for _, shares := range entries {
-		if shares.name != "USER_SHARES" || sharesWithEveryone(shares.value) {
+// batchRule finds a host's row of lsb.hosts, which is nil if none covers it. It is not certain while a row for a
+// model or a type may yet turn out to be the host's own.
+func (c *Config) batchRule(h *Host, model, hostType string) (rule *hostRule, certain bool) {
+	host := c.hostSpecs[h.Index].key
+	certain = true
+	for _, key := range [...]ruleKey{
+		{byName, host}, {byGroup, host}, {byModel, strings.ToLower(model)}, {byType, strings.ToLower(hostType)}, {rank: byDefault},
+	} {
+		if rule = c.hostRules[key]; rule != nil {
+			break
+		}
+		certain = certain && (key.name != "" || !c.hasRules[key.rank])
+	}
+	return rule, certain
+}
+
+// addHostUserLimits makes one limit of each value of JL/U.
+func (l *loader) addHostUserLimits() {
+	limits, warned := map[int]*Limit{}, false
+	detectable := l.strictestDetectableRule()
+	for _, host := range l.Hosts {
+		rule, certain := l.batchRule(host, l.hostSpecs[host.Index].model, l.hostSpecs[host.Index].hostType)
+		if !certain && detectable != nil && detectable.isStricterThan(rule) {
+			if rule = detectable; !warned {
+				l.warn(rule.place, fmt.Sprintf("this JL/U also binds hosts such as %s, whose model or type lsf.cluster leaves to detection", host.Name))
+			}
+			warned = true
+		}
+		if rule == nil || rule.userSlots == NoLimit {
 			continue
 		}
-		reason := notSupported(shares.place, "USER_SHARES with no share for default or others")
-		l.warn(shares.place, "the hosts of this partition are closed: "+reason)
-		for _, key := range l.hostKeys(byName, l.members(entries.get("HOSTS")).hosts) {
-			l.addRule(key, hostRule{closedBecause: reason})
+		if limits[rule.userSlots] == nil {
+			limit := newLimit("JL/U", HostUserLimit, rule.place)
+			limit.Hosts, limit.PerHost, limit.Users.Each, limit.Slots = make([]bool, len(l.Hosts)), true, true, rule.userSlots
+			limits[rule.userSlots] = limit
+			l.addLimit(limit)
+		}
+		limits[rule.userSlots].Hosts[host.Index] = true
+	}
+}
+
+// strictestDetectableRule is the row for a model or a type that has the lowest JL/U, if any has one.
+func (l *loader) strictestDetectableRule() (strictest *hostRule) {
+	consider := func(rank ruleRank, name string) {
+		if rule := l.hostRules[ruleKey{rank, strings.ToLower(name)}]; rule != nil && rule.isStricterThan(strictest) {
+			strictest = rule
 		}
 	}
+	for _, model := range l.Models {
+		consider(byModel, model.Name)
+	}
+	for _, name := range l.Types {
+		consider(byType, name)
+	}
+	return strictest
+}
+
+func (r *hostRule) isStricterThan(other *hostRule) bool {
+	return r.userSlots != NoLimit && (other == nil || other.userSlots == NoLimit || r.userSlots < other.userSlots)
 }

@@ -18,7 +18,7 @@ var (
 		{status: Unsupported, note: "every submission host needs an agent", names: "FLOAT_CLIENTS FLOAT_CLIENTS_ADDR_RANGE"},
 		{status: Unsupported, note: "elims are not run", names: "ELIMARGS ELIM_ABORT_VALUE LSF_ELIM_*"},
 	}}
-	hostColumns = scope{title: "lsf.cluster: Host", thresholds: true, settings: []setting{
+	hostColumns = scope{title: "lsf.cluster: Host", thresholds: &setting{status: NotNeeded, note: "marks a host busy for lsrun; lsb.hosts has those that bind batch jobs"}, settings: []setting{
 		{names: "HOSTNAME", note: "a name, or a range such as node[01-16]"},
 		{names: "MODEL TYPE", note: "from lsf.shared, or ! to detect it"},
 		{names: "SERVER", note: "0 for a host that only submits"},

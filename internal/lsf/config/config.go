@@ -29,8 +29,9 @@ type Config struct {
 	hostsByName  map[string]*Host // in lower case
 	hostsByShort map[string]*Host // by the part before the first dot; nil if several share it
 	hostSpecs    []hostSpec       // by HostIndex
-	hostRules    map[ruleKey]hostRule
+	hostRules    map[ruleKey]*hostRule
 	hasRules     [byDefault + 1]bool // by rank
+	partitions   map[HostIndex]*ShareTree
 	hostGroups   map[string]hostGroup
 	hostEdits    []hostEdit
 	everyHost    HostChoice
@@ -41,6 +42,8 @@ type Config struct {
 	elimFed      map[resreq.ID]bool
 	facts        map[HostIndex]Facts
 	defaultFacts Facts
+	limits       userIndex[*Limit] // all but those of lsb.users
+	userRules    userRules
 
 	hostGroupNames, userGroupNames []string // as written
 	confEntries, paramEntries      row

@@ -11,50 +11,40 @@ type definitions struct {
 }
 
 func (l *loader) readDefinitions(d definitions) {
-	var dormant []section
 	l.readFile(d.file, sectionReader{d.section, func(s section) {
-		if s.dormant {
-			dormant = append(dormant, s)
-		} else {
-			l.define(d, s)
+		entries := l.entries(s)
+		name := entries.get(d.key)
+		if _, taken := d.find(name.value); !l.isNew(s, name, d.noun, taken) {
+			return
 		}
-	}})
-	// A whole section in a branch that is not taken is read only for what it would restrict.
-	for _, s := range dormant {
-		if entries := l.entries(s); !l.describe(d, entries) {
-			l.list(s.place, "Begin "+d.section, Unsupported, "in a branch of #if time() that is not taken")
-		}
-	}
-}
-
-func (l *loader) define(d definitions, s section) {
-	entries := l.entries(s)
-	name := d.name(entries)
-	if name.value == "" {
-		l.fail(s.place, fmt.Sprintf("this %s has no %s", d.noun, d.key))
-	} else if _, taken := d.find(name.value); taken {
-		l.list(s.place, "Begin "+d.section, NotNeeded, fmt.Sprintf("a second definition of %s %s", d.noun, name.value))
-		l.warn(name.place, fmt.Sprintf("%s %s is already defined, and this definition is ignored", d.noun, name.value))
-	} else if l.checkName(name, d.noun) {
 		d.add(name.value)
-		l.describe(d, entries)
-	}
-}
-
-// describe applies a section's entries to what they name, if that exists.
-func (l *loader) describe(d definitions, entries row) bool {
-	name := d.name(entries).value
-	into, found := d.find(name)
-	if found {
-		into.title = d.noun + " " + name
+		into, _ := d.find(name.value)
+		into.title = d.noun + " " + name.value
 		l.apply(d.settings, entries, into)
-	}
-	return found
+	}})
 }
 
-func (d definitions) name(entries row) entry {
-	if len(entries) == 0 {
-		return entry{}
+// isNew reports whether a section has a good name that is its own.
+func (l *loader) isNew(s section, name entry, noun string, taken bool) bool {
+	switch {
+	case name.value == "":
+		l.fail(s.place, fmt.Sprintf("this %s has no %s", noun, name.name))
+	case taken:
+		l.list(s.place, "Begin "+s.name, NotNeeded, fmt.Sprintf("a second definition of %s %s", noun, name.value))
+		l.warn(name.place, fmt.Sprintf("%s %s is already defined, and this definition is ignored", noun, name.value))
+	default:
+		return l.checkName(name, noun)
 	}
-	return entries.get(d.key)
+	return false
+}
+
+// requires reports whether a section sets the keys without which it means nothing.
+func (l *loader) requires(s section, entries row, keys ...string) bool {
+	for _, key := range keys {
+		if entries.get(key).value == "" {
+			l.fail(s.place, fmt.Sprintf("this %s section has no %s", s.name, key))
+			return false
+		}
+	}
+	return true
 }

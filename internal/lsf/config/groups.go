@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -83,12 +82,4 @@ func (c *certainty) add(part certainty, excluded bool) {
 		part = certainty{doubt: cmp.Or(part.doubt, part.lacking)}
 	}
 	c.doubt, c.lacking = cmp.Or(c.doubt, part.doubt), cmp.Or(c.lacking, part.lacking)
-}
-
-// groupDoubt describes a user or host group if its members depend on the time.
-func groupDoubt(name, members entry) string {
-	if members.dormant {
-		return fmt.Sprintf("group %s under #if time()", name.value)
-	}
-	return ""
 }

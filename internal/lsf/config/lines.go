@@ -15,8 +15,7 @@ const MaxIncludes = 2000
 // line is a logical line: its comment is gone and its continuations are joined.
 type line struct {
 	place
-	text    string
-	dormant bool // in a branch of "#if time()" that is not taken
+	text string
 }
 
 // scanner turns one file, and those that it includes, into logical lines.
@@ -50,7 +49,7 @@ func (s *scanner) scanFile(name string) {
 		at.line++
 		if strings.HasPrefix(text, "#") {
 			s.directive(at, text)
-		} else {
+		} else if !slices.ContainsFunc(s.branches, func(b branch) bool { return !b.taken }) {
 			s.add(at, cutComment(text))
 		}
 	}
@@ -73,8 +72,7 @@ func (s *scanner) add(at place, text string) {
 
 func (s *scanner) endLine() {
 	if len(s.pieces) > 0 {
-		dormant := slices.ContainsFunc(s.branches, func(b branch) bool { return !b.taken })
-		s.lines = append(s.lines, line{s.start, strings.Join(s.pieces, " "), dormant})
+		s.lines = append(s.lines, line{s.start, strings.Join(s.pieces, " ")})
 		s.pieces = s.pieces[:0]
 	}
 }

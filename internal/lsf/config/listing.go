@@ -18,9 +18,7 @@ func (c *Config) Settings(file string) []Pair {
 	}
 	values := map[string]string{}
 	for _, e := range entries {
-		if !e.dormant {
-			values[e.name] = e.value
-		}
+		values[e.name] = e.value
 	}
 	for _, setting := range s.settings {
 		for name := range strings.FieldsSeq(setting.names) {
@@ -67,7 +65,8 @@ type SettingRow struct {
 var scopes = []*scope{
 	&confSettings, &clusterColumns, &typeColumns, &modelColumns, &resourceColumns,
 	&adminSettings, &clusterSettings, &hostColumns, &resourceMapColumns, &paramSettings, &queueSettings, &applicationSettings,
-	&batchHostColumns, &hostGroupColumns, &userGroupColumns, &userColumns, &factColumns,
+	&batchHostColumns, &hostGroupColumns, &partitionSettings, &userGroupColumns, &userColumns,
+	&limitColumns, &poolSettings, &reservationSettings, &classSettings, &factColumns,
 }
 
 // SettingTables lists what the loader knows, for the documentation. Honoured settings come first in each table.
@@ -75,8 +74,8 @@ func SettingTables() []SettingTable {
 	tables := make([]SettingTable, len(scopes))
 	for i, s := range scopes {
 		settings := slices.Clone(s.settings)
-		if s.thresholds {
-			settings = append(settings, loadThreshold)
+		if s.thresholds != nil {
+			settings = append(settings, *s.thresholds)
 		}
 		slices.SortStableFunc(settings, func(a, b setting) int { return cmp.Compare(a.status, b.status) })
 		tables[i].Title = s.title

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/resreq"
@@ -42,6 +43,12 @@ type loader struct {
 	hostChoices map[string]listedHosts
 
 	defaultQueues, defaultApplication entry
+
+	factors       ShareFactors   // of lsb.params
+	reserveUnit   time.Duration  // MBD_SLEEP_TIME
+	kept          map[*Queue]row // the settings that are read once every queue is known
+	classPlaces   map[*ServiceClass]place
+	unnamedLimits int
 }
 
 // Load reads a configuration. Any file may be absent. The Config is nil if the report has errors.
@@ -49,16 +56,13 @@ func Load(files []File) (*Config, *Report) {
 	l := newLoader(files)
 	// Each file refers only to names from those before it.
 	l.loadShared()
-	userLimits := l.loadUsers()
+	l.loadUsers()
 	l.loadCluster(l.clusterFile(files))
 	l.loadConf()
-	l.loadBatchHosts()
 	l.loadParams()
+	l.loadBatchHosts()
 	l.loadQueues()
 	l.loadApplications()
-	for _, limit := range userLimits {
-		l.closeQueues(limit.place, limit.name, l.Queues)
-	}
 	l.loadPolicies()
 	l.loadFacts()
 	l.unixGroups = slices.Sorted(maps.Keys(l.userNames))
@@ -75,7 +79,9 @@ func newLoader(files []File) *loader {
 			Catalog:      resreq.NewCatalog(),
 			hostsByName:  map[string]*Host{},
 			hostsByShort: map[string]*Host{},
-			hostRules:    map[ruleKey]hostRule{},
+			hostRules:    map[ruleKey]*hostRule{},
+			userRules:    userRules{byName: map[string]*UserRule{}},
+			partitions:   map[HostIndex]*ShareTree{},
 			hostGroups:   map[string]hostGroup{},
 			userGroups:   map[string]*Users{},
 			queuesByName: map[string]*Queue{},
@@ -87,11 +93,14 @@ func newLoader(files []File) *loader {
 		files:       map[string]string{},
 		userNames:   map[string]bool{},
 		hostChoices: map[string]listedHosts{},
+		kept:        map[*Queue]row{},
+		classPlaces: map[*ServiceClass]place{},
 	}
 	for _, file := range files {
 		l.files[file.Name] = file.Text
 	}
 	l.Params.LimitUnit = lsf.KB
+	l.Pending = PendingLimit{Jobs: NoLimit, Slots: NoLimit}
 	l.readDefaults(&confSettings)
 	l.readDefaults(&paramSettings)
 	l.hostEdits = parseHostEdits(l.files[hostEditsFile])

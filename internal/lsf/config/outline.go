@@ -56,7 +56,7 @@ func (l *loader) surveyRows(file, name string) []row {
 	for _, s := range l.sections(file) {
 		if strings.EqualFold(s.name, name) {
 			_, rows := l.table(s)
-			all = append(all, slices.DeleteFunc(rows, row.dormant)...)
+			all = append(all, rows...)
 		}
 	}
 	return all
@@ -65,7 +65,7 @@ func (l *loader) surveyRows(file, name string) []row {
 func (l *loader) surveyNames(file, key string) []string {
 	var names []string
 	for _, line := range l.scan(file) {
-		if e, _ := assignment(line); e.name == key && !e.dormant {
+		if e, _ := assignment(line); e.name == key {
 			names = append(names, words(e.value)...)
 		}
 	}

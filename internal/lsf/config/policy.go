@@ -1,11 +1,8 @@
 package config
 
 import (
+	"strings"
 	"time"
-
-	"basalt/internal/lsf"
-	"basalt/internal/lsf/resreq"
-	"basalt/internal/lsf/window"
 )
 
 // Policies are the rules of scheduling that reach beyond one queue or host.
@@ -25,46 +22,9 @@ type Policies struct {
 	DrainForSystem       bool          // SYSTEM_AR_ACTION=drain
 	DrainHorizon         time.Duration // AR_DRAIN_HORIZON
 	ReservationsPerOwner int           // ADVRSV_USER_LIMIT
-}
-
-// QueuePolicy is how one queue's jobs are scheduled.
-type QueuePolicy struct {
-	Shares         *ShareTree // its own FAIRSHARE, or that of the queue whose FAIRSHARE_QUEUES names it
-	DispatchWindow window.Set
-	RunWindow      window.Set
-	Thresholds     []Threshold
-	// StopCondition and ResumeCondition are the terms of STOP_COND and RESUME_COND, all of which must hold.
-	StopCondition, ResumeCondition []resreq.Term
-	Reserves                       Reserving
-	MaxReserveTime                 time.Duration
-	Backfill                       bool
-	Victims                        []*Queue // those that it may preempt, the first choice first
-	MaxPreemptions                 int      // of each of its jobs; zero is no limit
-	TerminateWhen                  struct{ Preempt, Load, Window bool }
-	IgnoresGuarantees              bool // SLA_GUARANTEES_IGNORE
-}
-
-// Reserving is what a queue's blocked jobs may hold.
-type Reserving uint8
-
-// SLOT_RESERVE serves parallel jobs, and RESOURCE_RESERVE all.
-const (
-	ReservesNothing Reserving = iota
-	ReservesSlots
-	ReservesResources
-)
-
-// HostPolicy is what lsb.hosts says about scheduling on a host.
-type HostPolicy struct {
-	DispatchWindow window.Set
-	Thresholds     []Threshold
-	Partition      *ShareTree
-}
-
-// Threshold is loadSched and loadStop for one index. Sizes are in megabytes, and ut is a fraction.
-type Threshold struct {
-	Resource    *resreq.Resource
-	Sched, Stop *float64
+	Pending              PendingLimit  // of the whole cluster
+	SubmitRetryInterval  time.Duration // SUB_TRY_INTERVAL
+	oneGroupLimits       bool          // ENFORCE_ONE_UG_LIMITS
 }
 
 // Consumer is all about a job that limits, shares and service classes go by.
@@ -73,160 +33,68 @@ type Consumer struct {
 	UserGroup, Queue, Project, Application, LicenseProject string
 }
 
-// Limit caps what some started jobs hold together. It is a Limit section, or a slot limit of a queue, a host or a user.
-type Limit struct {
-	Name   string
-	Source LimitSource
-	Place  string // its file and line
-	// Hosts says, by HostIndex, where use counts. Nil is everywhere.
-	Hosts   []bool
-	PerHost bool
-	// Slots and Jobs are NoLimit if not set.
-	Slots, Jobs       int
-	SlotsPerProcessor float64 // zero is none
-	Resources         []ResourceLimit
-	// Narrow says that each of its counters covers one user or project, or a few.
-	Narrow bool
+var policyParams = []setting{
+	{names: "MBD_SLEEP_TIME", unset: "60", note: "the seconds in one unit of MAX_RESERVE_TIME; Basalt itself does not poll",
+		read: func(r reading) { r.reserveUnit = r.duration(time.Second, 0) }},
+	{names: "JOB_RUNLIMIT_RATIO", note: "the most that a job's run limit may be, as a multiple of its estimate",
+		read: func(r reading) { r.RunLimitRatio = r.count(0) }},
+	{names: "MAX_JOB_PREEMPT", note: "how often a job may be preempted, unless its queue says",
+		read: func(r reading) { r.MaxPreemptions = r.count(1) }},
+	{names: "PREEMPT_JOBTYPE", note: "EXCLUSIVE and BACKFILL let such jobs take part in preemption", read: func(r reading) {
+		chosen := r.keywords(r.entry, "EXCLUSIVE", "BACKFILL")
+		r.PreemptExclusive, r.PreemptBackfill = chosen[0], chosen[1]
+	}},
+	{names: "ENFORCE_ONE_UG_LIMITS", formerly: "ENFORCE_ONE_UG_LIMIT", unset: "N",
+		note: "a job with -G is bound by the limits of that group and its parents, and by no other group's",
+		read: func(r reading) { r.oneGroupLimits = r.on() }},
+	{names: "MAX_PEND_JOBS", note: "the most pending jobs in the cluster",
+		read: func(r reading) { r.Pending.Jobs, r.Pending.Place = r.count(0), r.place.String() }},
+	{names: "MAX_PEND_SLOTS", note: "the most slots that they may ask for",
+		read: func(r reading) { r.Pending.Slots, r.Pending.Place = r.count(0), r.place.String() }},
+	{names: "SUB_TRY_INTERVAL", unset: "60", note: "seconds before bsub tries again at a pending limit",
+		read: func(r reading) { r.SubmitRetryInterval = r.duration(time.Second, 1) }},
+	{names: "SYSTEM_AR_ACTION", unset: "kill", note: "kill or drain what still runs when a system reservation begins", read: readSystemAction},
+	{names: "AR_DRAIN_HORIZON", unset: "1440", note: "Basalt's own: minutes before a system reservation in which jobs of unknown length wait",
+		read: func(r reading) { r.DrainHorizon = r.duration(time.Minute, 0) }},
+	{names: "ADVRSV_USER_LIMIT", unset: "100", note: "the most reservations of one user or group",
+		read: func(r reading) { r.ReservationsPerOwner = r.count(1) }},
 }
 
-// NoLimit is a count that is not set.
-const NoLimit = -1
-
-// LimitSource is the setting that made a limit.
-type LimitSource uint8
-
-// The sources of limits.
-const (
-	LimitSection        LimitSource = iota
-	QueueLimit                      // QJOB_LIMIT
-	QueueUserLimit                  // UJOB_LIMIT
-	QueueHostLimit                  // HJOB_LIMIT
-	QueueProcessorLimit             // PJOB_LIMIT
-	HostUserLimit                   // JL/U
-	UserLimit                       // MAX_JOBS of a user, or of each member of a group
-	UserProcessorLimit              // JL/P
-	GroupLimit                      // MAX_JOBS of a group as a whole
-)
-
-// ResourceLimit caps what jobs reserve of a resource. Sizes are in megabytes.
-type ResourceLimit struct {
-	Resource *resreq.Resource
-	Quota
-}
-
-// Quota is an amount, or a percentage of a whole.
-type Quota struct {
-	Amount  float64
-	Percent bool
-}
-
-// Of resolves the quota.
-func (q Quota) Of(whole float64) float64 {
-	if q.Percent {
-		return whole * q.Amount / 100
+func readSystemAction(r reading) {
+	r.DrainForSystem = strings.EqualFold(r.value, "drain")
+	if !r.DrainForSystem && !strings.EqualFold(r.value, "kill") {
+		r.unreadable(r.entry, "kill or drain")
 	}
-	return q.Amount
 }
 
-// Counter is one tally of a limit. Each name is set only if the limit counts separately for each of its kind.
-type Counter struct {
-	*Limit
-	User, Queue, Project, Application, LicenseProject string
+// loadPolicies reads the files that refer to users, hosts, queues and profiles alike.
+func (l *loader) loadPolicies() {
+	l.readFile("lsb.serviceclasses", sectionReader{"ServiceClass", l.readServiceClass})
+	l.readFile("lsb.resources",
+		l.eachRow("Limit", &limitColumns, l.addLimitRow),
+		sectionReader{"GuaranteedResourcePool", l.readGuaranteePool},
+		sectionReader{"ResourceReservation", l.readReservationPolicy},
+		l.skipped("ReservationUsage", "RESOURCE_RESERVE_PER_TASK applies to every resource"),
+		l.skipped("HostExport", "there is no MultiCluster"),
+		l.skipped("SharedResourceExport", "there is no MultiCluster"),
+		l.skipped("PowerPolicy", "there is no power management"))
+	l.checkClassesHavePools()
+	l.reportUnusedFiles()
 }
 
-// CountersOf returns the counters that a consumer's jobs are charged to.
-func (c *Config) CountersOf(who Consumer) []Counter { return nil }
-
-// ShareTree is one set of fair-share accounts.
-type ShareTree struct {
-	Name      string // of the queue that defines it, or of the host partition
-	Partition bool
-	Factors   ShareFactors
-	// UsersFirst is the priority at which the tree's queues are served as one, with a user's priority before the
-	// queue's. It is nil if queue priority comes first.
-	UsersFirst *int
-}
-
-// ShareFactors are the weights in the fair-share formula.
-type ShareFactors struct {
-	CPUTime, RunTime, CommittedRunTime, RunJob float64
-	History                                    time.Duration // HIST_HOURS; zero is no decay
-	KeepRunTime                                bool          // ENABLE_HIST_RUN_TIME
-	DecayRunTime                               bool          // RUN_TIME_DECAY
-}
-
-// ShareAccount is a node of a tree.
-type ShareAccount struct {
-	Path   string // such as /eng/ann
-	Shares int
-}
-
-// AccountsOf returns the accounts that a consumer is charged to, from the top down. Nil means that they have no share.
-func (t *ShareTree) AccountsOf(who Consumer) []ShareAccount { return nil }
-
-// ServiceClass is a section of lsb.serviceclasses with a guarantee goal.
-type ServiceClass struct {
-	Name, Description string
-	AutoAttach        bool
-}
-
-// Refusal says, in LSF's words, why ACCESS_CONTROL keeps a consumer out, or is nil.
-func (s *ServiceClass) Refusal(who Consumer) error { return nil }
-
-// GuaranteePool is a GuaranteedResourcePool section.
-type GuaranteePool struct {
-	Name, Description string
-	Kind              PoolKind
-	PackageSlots      int
-	PackageMemory     lsf.Bytes
-	Resource          *resreq.Resource // of a ResourcePool
-	// Hosts says, by HostIndex, which it claims. Of these it has those that meet Select and are in no earlier pool.
-	Hosts      []bool
-	Select     []resreq.Term // static
-	Guarantees []Guarantee
-	Loans      LoanPolicy
-}
-
-// PoolKind is what a guarantee counts.
-type PoolKind uint8
-
-// The values of TYPE.
-const (
-	SlotPool PoolKind = iota
-	HostPool
-	PackagePool
-	ResourcePool
-)
-
-// Guarantee is a class's part of a pool.
-type Guarantee struct {
-	Class *ServiceClass
-	Quota
-}
-
-// LoanPolicy is LOAN_POLICIES.
-type LoanPolicy struct {
-	Queues        map[*Queue]Borrowing
-	Duration      time.Duration // zero is any
-	Retain        Quota
-	CloseOnDemand bool
-}
-
-// Borrowing is whether a queue may borrow from a pool.
-type Borrowing uint8
-
-// A queue written !name borrows freely: regardless of RETAIN and DURATION.
-const (
-	NoBorrowing Borrowing = iota
-	Borrows
-	BorrowsFreely
-)
-
-// ReservationPolicy is a ResourceReservation section: who may reserve which hosts, and when.
-type ReservationPolicy struct {
-	Name      string
-	Users     Users
-	Hosts     HostChoice
-	HostWords []string
-	Window    window.Set
+func (l *loader) reportUnusedFiles() {
+	for _, file := range []struct {
+		name   string
+		status Status
+		note   string
+	}{
+		{"lsb.globalpolicies", Unsupported, "there is no MultiCluster"},
+		{"lsb.reasons", Unsupported, "pending reasons keep their own wording"},
+		{"lsb.modules", NotNeeded, "the scheduler has no plug-ins"},
+		{"lsf.task", NotNeeded, "task lists serve lsrun and lstcsh"},
+	} {
+		for _, s := range l.sections(file.name) {
+			l.list(s.place, "Begin "+s.name, file.status, file.note)
+		}
+	}
 }

@@ -39,26 +39,20 @@ func (c *Config) Profile(h *Host, d Detected) Profile {
 		delete(p.Values, id)
 	}
 	if h.Server {
-		p.Slots, p.ClosedBecause = c.batchRule(spec.key, p)
+		c.applyBatchRule(h, &p)
 	}
 	return p
 }
 
-// batchRule applies lsb.hosts. As in LSF, a host that no row covers has no slots.
-func (c *Config) batchRule(host string, p Profile) (slots SlotLimit, closedBecause string) {
-	for _, key := range [...]ruleKey{
-		{byName, host}, {byGroup, host}, {byModel, strings.ToLower(p.Model)}, {byType, strings.ToLower(p.Type)}, {rank: byDefault},
-	} {
-		// Until the host has joined, a row for a model or type may yet turn out to be its own.
-		if key.name == "" && c.hasRules[key.rank] && key.rank != byDefault {
-			return SlotPerCPU, closedBecause
-		}
-		rule := c.hostRules[key]
-		if closedBecause = cmp.Or(closedBecause, rule.closedBecause); rule.hasSlots {
-			return rule.slots, closedBecause
-		}
+// applyBatchRule applies lsb.hosts. As in LSF, a host that no row covers has no slots.
+func (c *Config) applyBatchRule(h *Host, p *Profile) {
+	switch rule, certain := c.batchRule(h, p.Model, p.Type); {
+	case !certain:
+		p.Slots = SlotPerCPU
+	case rule != nil:
+		p.Slots, p.HostPolicy = rule.slots, rule.HostPolicy
 	}
-	return 0, closedBecause
+	p.Partition = c.partitions[h.Index]
 }
 
 // architectureNames returns the kernel's name for one of Go's architectures, and the types that sites give it.

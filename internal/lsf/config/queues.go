@@ -28,6 +28,7 @@ func (l *loader) loadQueues() {
 	})
 	l.chooseDefaultQueues()
 	slices.SortStableFunc(l.Queues, func(a, b *Queue) int { return cmp.Compare(b.Priority, a.Priority) })
+	l.linkQueues()
 }
 
 func (l *loader) addQueue(name string) *Queue {
@@ -38,6 +39,7 @@ func (l *loader) addQueue(name string) *Queue {
 		Users:    Users{everyone: true},
 		Rules:    Rules{Tasks: TaskLimit{Min: 1, Default: 1}},
 	}
+	queue.MaxPreemptions, queue.factors = l.MaxPreemptions, l.factors
 	l.Queues = append(l.Queues, queue)
 	l.queuesByName[name] = queue
 	return queue

@@ -11,17 +11,15 @@ import (
 // section is what stands between Begin and End.
 type section struct {
 	place
-	name    string
-	dormant bool
-	lines   []line
+	name  string
+	lines []line
 }
 
 // entry is a NAME = value line, or a cell of a table under its column's name.
 type entry struct {
 	place
-	name    string // in upper case
-	value   string // empty for LSF's "()" and "-"
-	dormant bool
+	name  string // in upper case
+	value string // empty for LSF's "()" and "-"
 }
 
 // row is a line of a table, or a whole section of NAME = value lines.
@@ -34,12 +32,10 @@ func (r row) get(name string) entry {
 			return e
 		}
 	}
-	last := r[len(r)-1]
-	return entry{place: last.place, name: name, dormant: last.dormant}
-}
-
-func (r row) dormant() bool {
-	return slices.ContainsFunc(r, func(e entry) bool { return e.dormant })
+	if len(r) == 0 {
+		return entry{name: name}
+	}
+	return entry{place: r[len(r)-1].place, name: name}
 }
 
 func (l *loader) sections(file string) []section {
@@ -50,7 +46,7 @@ func (l *loader) sections(file string) []section {
 		switch {
 		case keyword == "begin":
 			l.checkClosed(open)
-			sections = append(sections, section{place: line.place, name: name, dormant: line.dormant})
+			sections = append(sections, section{place: line.place, name: name})
 			open = &sections[len(sections)-1]
 			if name == "" {
 				l.fail(line.place, "Begin needs the name of a section")
@@ -92,7 +88,7 @@ func assignment(l line) (entry, bool) {
 	if !found || len(strings.Fields(name)) != 1 {
 		return entry{}, false
 	}
-	return entry{l.place, strings.ToUpper(strings.TrimSpace(name)), plain(strings.TrimSpace(value)), l.dormant}, true
+	return entry{l.place, strings.ToUpper(strings.TrimSpace(name)), plain(strings.TrimSpace(value))}, true
 }
 
 // plain unquotes a value, and gives LSF's ways of writing "the default" as "".
@@ -137,7 +133,7 @@ func (l *loader) table(s section) (columns row, rows []row) {
 		case l.fits(line, cells, header):
 			r := slices.Grow(slices.Clone(shared), len(header))
 			for i, column := range header {
-				r = append(r, entry{line.place, column.name, plain(unwrap(cells[i])), line.dormant})
+				r = append(r, entry{line.place, column.name, plain(unwrap(cells[i]))})
 			}
 			rows = append(rows, r)
 		}

@@ -11,15 +11,15 @@ import (
 
 	"basalt/internal/lsf"
 	"basalt/internal/lsf/lsfconf"
-	"basalt/internal/lsf/resreq"
 )
 
 // scope is the settings of one file or section. The loader, its report and the documentation all come from these.
 type scope struct {
 	title    string
 	settings []setting
-	// thresholds says that the name of a load index is also a setting here.
-	thresholds bool
+	// thresholds is what the name of a load index means here, if anything.
+	thresholds *setting
+	keyless    bool // a table that needs no particular column
 }
 
 // setting describes one or more keys or columns that are treated alike.
@@ -37,8 +37,6 @@ type setting struct {
 	// shown gives the value in effect, for a setting that tools read and that may be written in several ways.
 	shown func(*Config) string
 }
-
-var loadThreshold = setting{status: Unsupported, note: "load thresholds neither hold nor suspend jobs"}
 
 // find returns the setting of that name. An exact name comes before a pattern.
 func (s *scope) find(name string) (setting, bool) {
@@ -82,10 +80,8 @@ func (l *loader) lookUp(s *scope, e entry) (setting, bool) {
 	if setting, found := s.find(e.name); found {
 		return setting, true
 	}
-	if s.thresholds && slices.ContainsFunc(l.Catalog.All(), func(r *resreq.Resource) bool {
-		return r.Kind == resreq.Numeric && strings.EqualFold(r.Name, e.name)
-	}) {
-		return loadThreshold, true
+	if _, isIndex := l.loadIndex(e.name); isIndex && s.thresholds != nil {
+		return *s.thresholds, true
 	}
 	l.list(e.place, e.name, Unsupported, "unknown setting")
 	l.warn(e.place, "unknown setting "+e.name+hint(e.name, s.names()))
@@ -96,9 +92,7 @@ func (l *loader) lookUp(s *scope, e entry) (setting, bool) {
 func (l *loader) apply(s *scope, entries row, into target) {
 	last := map[string]entry{}
 	for _, e := range entries {
-		if !e.dormant {
-			last[e.name] = e
-		}
+		last[e.name] = e
 	}
 	for _, e := range entries {
 		setting, known := l.lookUp(s, e)
@@ -113,6 +107,13 @@ func (l *loader) apply(s *scope, entries row, into target) {
 		}
 		r.apply(setting, winner)
 	}
+}
+
+// keys reads and reports a section of NAME = value lines, whose values the caller interprets.
+func (l *loader) keys(s *scope, from section) row {
+	entries := l.entries(from)
+	l.apply(s, entries, target{})
+	return entries
 }
 
 // rows reads a table and reports its columns. A table without the first column of its scope has no rows.
@@ -131,35 +132,11 @@ func (l *loader) rows(s *scope, from section) []row {
 		}
 	}
 	key := strings.Fields(s.settings[0].names)[0]
-	if !slices.ContainsFunc(columns, func(column entry) bool { return column.name == key }) {
+	if !s.keyless && !slices.ContainsFunc(columns, func(column entry) bool { return column.name == key }) {
 		l.fail(columns[0].place, fmt.Sprintf("the first line of a %s section names its columns, and %s must be one", from.name, key))
 		return nil
 	}
 	return rows
-}
-
-// liveRows is rows, less those in a branch that is not taken.
-func (l *loader) liveRows(s *scope, from section) []row {
-	return slices.DeleteFunc(l.rows(s, from), row.dormant)
-}
-
-// restrictions returns a row's values that restrict jobs and cannot be honoured.
-func (s *scope) restrictions(r row) []entry {
-	return slices.DeleteFunc(slices.Clone(r), func(e entry) bool {
-		if e.value == "" {
-			return true
-		}
-		setting, _ := s.find(e.name)
-		return !setting.restricts || (setting.status != Unsupported && !e.dormant)
-	})
-}
-
-// subject names an entry in a message about what is not supported.
-func (e entry) subject() string {
-	if e.dormant {
-		return e.name + " under #if time()"
-	}
-	return e.name
 }
 
 // reading is an entry on its way into the Config.
@@ -181,10 +158,6 @@ type target struct {
 // apply acts on the entry, unless another, the winner, sets the same thing.
 func (r reading) apply(s setting, winner entry) {
 	switch {
-	case r.dormant && s.restricts:
-		r.close(r.subject())
-	case r.dormant:
-		r.unsupported("in a branch of #if time() that is not taken")
 	case winner != r.entry:
 		r.use.Status, r.use.Note = NotNeeded, fmt.Sprintf("%s at %s overrides it", winner.name, winner.place)
 		if s.status == Honoured || s.restricts {
@@ -236,9 +209,20 @@ func (r reading) on() bool { return r.flag(r.entry) }
 
 func (r reading) count(least int) int { return r.integer(r.entry, least, math.MaxInt32) }
 
-// duration reads a whole number of units. More than a century is as good as for ever.
 func (r reading) duration(unit time.Duration, least int) time.Duration {
-	return min(time.Duration(r.count(least)), lsf.MaxRunTime/unit) * unit
+	return r.span(r.entry, unit, least)
+}
+
+// span reads a whole number of units, or a time that names its own. More than a century is as good as for ever.
+func (l *loader) span(e entry, unit time.Duration, least int) time.Duration {
+	if count, err := strconv.ParseUint(e.value, 10, 31); err == nil && int(count) >= least {
+		return min(time.Duration(count), lsf.MaxRunTime/unit) * unit
+	}
+	span, err := time.ParseDuration(e.value)
+	if err != nil || span < 0 || (span == 0 && least > 0) {
+		l.unreadable(e, fmt.Sprintf("a whole number from %d to %d, or a time such as 90s, 5m or 2h", least, math.MaxInt32))
+	}
+	return min(span, lsf.MaxRunTime)
 }
 
 // size reads a size above zero, which is in the given unit if it names none.

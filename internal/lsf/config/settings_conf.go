@@ -59,6 +59,8 @@ var confSettings = scope{title: "lsf.conf", settings: []setting{
 		read: readTmpdirVariable},
 	{names: "LSF_TMPDIR", unset: "/tmp", note: "where those directories are made", location: true,
 		read: func(r reading) { r.Params.Tmpdir = r.value }},
+	{names: "LSB_TIME_RESERVE_NUMJOBS", note: "how many blocked jobs hold a planned start, which then does not expire",
+		read: func(r reading) { r.TimedPlans = r.count(0) }},
 	{names: "LSB_BSUB_PARSE_SCRIPT", note: "bsub reads the #BSUB lines of a script that it is given by name", read: func(r reading) { r.on() }},
 	{names: "LSB_SUBK_SHOW_EXEC_HOST LSB_BJOBS_CONSISTENT_EXIT_CODE LSB_API_QUOTE_CMD LSB_PACK_SKIP_ERROR",
 		unset: "N", note: "a switch that the commands read", read: func(r reading) { r.on() }},
@@ -105,7 +107,7 @@ var confSettings = scope{title: "lsf.conf", settings: []setting{
 		LSB_SUPPRESS_CUSTOM_REASONS LSB_BHIST_* LSB_BPEEK_* LSB_MEMLIMIT_ENF_CONTROL LSF_DISPLAY_ALL_TSC`},
 	{status: Unsupported, note: "has no effect", names: `LSF_ROOT_USER LSF_ROOT_REX LSF_HPC_EXTENSIONS
 		LSB_PACK_* LSB_JOB_TMPDIR LSB_JOB_CPULIMIT LSB_DEFAULTQUEUE LSB_DEFAULTPROJECT
-		LSB_TIME_RESERVE_NUMJOBS LSB_SUB_COMMANDNAME LSB_MIXED_PATH_* LSB_REQUEUE_TO_BOTTOM LSB_HJOB_PER_SESSION
+		LSB_SUB_COMMANDNAME LSB_MIXED_PATH_* LSB_REQUEUE_TO_BOTTOM LSB_HJOB_PER_SESSION
 		LSB_DISABLE_RERUN_POST_EXEC LSB_INTERACT_MSG_* LSB_CHUNK_RUSAGE LSB_KRB_* LSB_AFS_* LSB_ECHKPNT_* LSB_MIG2PEND
 		LSB_FANOUT_* LSF_DJOB_* LSB_DJOB_* LSF_DATA_* LSF_LIC_SCHED_* LSB_MC_* LSF_MC_* LSF_BIND_JOB LSF_USER_DOMAIN
 		LSF_ULDB_DOMAIN LSF_USE_HOSTEQUIV LSF_LOAD_USER_PROFILE LSF_INTERACTIVE_STDERR LSF_RES_ACCT LSF_CGROUP_*

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +16,7 @@ func (l *loader) loadParams() {
 	l.apply(&paramSettings, entries, target{})
 }
 
-var paramSettings = scope{title: "lsb.params", settings: []setting{
+var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting{
 	{names: "DEFAULT_QUEUE", note: "the queues tried, in order, for a job without -q",
 		read:  func(r reading) { r.defaultQueues = r.entry },
 		shown: func(c *Config) string { return strings.Join(c.Params.DefaultQueues, " ") }},
@@ -69,8 +70,8 @@ var paramSettings = scope{title: "lsb.params", settings: []setting{
 		read: func(r reading) { r.Params.AccountingAge = r.duration(day, 1) }},
 	{names: "MAX_ACCT_ARCHIVE_FILE", unset: "10", note: "how many archives of lsb.acct are kept",
 		read: func(r reading) { r.Params.AccountingFiles = r.count(1) }},
-
-	{status: NotNeeded, note: "Basalt schedules on events and does not poll", names: `MBD_SLEEP_TIME SBD_SLEEP_TIME
+}, policyParams, factorSettings, []setting{
+	{status: NotNeeded, note: "Basalt schedules on events and does not poll", names: `SBD_SLEEP_TIME
 		JOB_ACCEPT_INTERVAL JOB_SCHEDULING_INTERVAL MBD_REFRESH_TIME NEWJOB_REFRESH RELAX_JOB_DISPATCH_ORDER
 		MAX_SBD_FAIL PEND_REASON_UPDATE_INTERVAL PEND_REASON_MAX_JOBS CONDENSE_PENDING_REASONS EVALUATE_JOB_DEPENDENCY*
 		EVALUATE_WAIT_CONDITION_TIMEOUT JOB_RUNLIMIT_RATIO_INTERVAL SCHED_PER_JOB_SORT JOB_DISTRIBUTE_ON_HOST`},
@@ -82,29 +83,28 @@ var paramSettings = scope{title: "lsb.params", settings: []setting{
 	{status: Unsupported, note: "tasks are always counted against slots", names: "PARALLEL_SCHED_BY_SLOT", read: readSchedBySlot},
 	{status: Unsupported, note: "egroup runs at the first start and at each badmin reconfig", names: "EGROUP_UPDATE_INTERVAL"},
 	{status: Unsupported, note: needsClusters, names: "REMOTE_MAX_PREEXEC_RETRY MC_*"},
-	{status: Unsupported, note: "there is no fairshare", names: fairshareFactors + " GLOBAL_FAIRSHARE_*"},
-	{status: Unsupported, note: "there is no preemption", names: "PREEMPT* NO_PREEMPT_* MAX_JOB_PREEMPT* MAX_TOTAL_TIME_PREEMPT"},
+	{status: Unsupported, note: needsClusters, names: "GLOBAL_FAIRSHARE_*"},
+	{status: Unsupported, note: preemptsAtAnyAge, names: "PREEMPT_DELAY NO_PREEMPT_* MAX_TOTAL_TIME_PREEMPT"},
+	{status: Unsupported, note: "only slots are preempted, and the choice of victims is fixed", names: "PREEMPT* MAX_JOB_PREEMPT_RESET"},
 	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
-	{status: Unsupported, note: "pending jobs are not capped", names: "MAX_PEND_JOBS MAX_PEND_SLOTS SUB_TRY_INTERVAL"},
 	{status: Unsupported, note: "has no effect", names: `CLEAN_PERIOD_DONE MAX_JOBID
 		JOB_PRIORITY_OVER_TIME JOB_CWD_TTL
-		DEFAULT_SLA_VELOCITY DEFAULT_RESREQ_ORDER DEFAULT_LIMIT_IGNORE_USER_GROUP ENFORCE_ONE_UG_LIMIT* ENFORCE_UG_TREE
+		DEFAULT_SLA_VELOCITY DEFAULT_RESREQ_ORDER DEFAULT_LIMIT_IGNORE_USER_GROUP ENFORCE_UG_TREE
 		STRICT_UG_CONTROL ORPHAN_JOB_TERM_GRACE_PERIOD GPU_REQ_MERGE ACCT_ARCHIVE_TIME JOB_INCLUDE_POSTPROC
 		ALLOCATION_PLANNER ENABLE_EVENT_STREAM EVENT_STREAM_FILE MAX_EVENT_STREAM_*
 		ENABLE_HOST_INTERSECTION ENABLE_DEFAULT_EGO_SLA ENABLE_EXIT_RATE_PER_SLOT EXIT_RATE_TYPE GLOBAL_EXIT_RATE
 		JOB_EXIT_RATE_DURATION EADMIN_TRIGGER_DURATION COMPUTE_UNIT_TYPES SECURE_JOB_INFO_LEVEL
 		SECURE_INFODIR_USER_ACCESS ENABLE_JOB_INFO_BY_ADMIN_ROLE PRIVILEGED_USER_FORCE_BKILL JOB_POSITION_CONTROL_BY_ADMIN
-		JOB_GROUP_CLEAN JOB_GROUP_IDLE_TTL JOB_ATTA_DIR MAX_JOB_ATTA_SIZE MAX_JOB_MSG_NUM JOB_RUNLIMIT_RATIO
-		CHUNK_JOB_DURATION SYSTEM_MAPPING_ACCOUNT SYSTEM_AR_ACTION ADVRSV_USER_LIMIT USE_SUSP_SLOTS PG_SUSP_IT
+		JOB_GROUP_CLEAN JOB_GROUP_IDLE_TTL JOB_ATTA_DIR MAX_JOB_ATTA_SIZE MAX_JOB_MSG_NUM
+		CHUNK_JOB_DURATION SYSTEM_MAPPING_ACCOUNT USE_SUSP_SLOTS PG_SUSP_IT
 		SIMPLIFIED_GUARANTEE TRACK_ELIGIBLE_PENDINFO ELIGIBLE_PENDINFO_SNAPSHOT_INTERVAL BJOBS_RES_REQ_DISPLAY
 		REMOVE_HUNG_JOBS_FOR DISABLE_UACCT_MAP EXTEND_JOB_EXCEPTION_NOTIFY INCLUSIVE_RESOURCE_* POWER_*`},
-}}
+})}
 
-const fairshareFactors = `CPU_TIME_FACTOR RUN_TIME_FACTOR RUN_JOB_FACTOR COMMITTED_RUN_TIME_FACTOR GPU_RUN_TIME_FACTOR
-	FWD_JOB_FACTOR FAIRSHARE_ADJUSTMENT_FACTOR FAIRSHARE_JOB_COUNT HIST_HOURS ENABLE_HIST_RUN_TIME ENABLE_GPU_HIST_RUN_TIME
-	RUN_TIME_DECAY`
-
-const day = 24 * time.Hour
+const (
+	day  = 24 * time.Hour
+	week = 7 * day
+)
 
 func showReservePerTask(c *Config) string {
 	if c.Params.ReservePerTask {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var queueSettings = scope{title: "lsb.queues", thresholds: true, settings: slices.Concat([]setting{
+var queueSettings = scope{title: "lsb.queues", thresholds: &loadThreshold, settings: slices.Concat([]setting{
 	{names: "QUEUE_NAME", note: "the only setting that a queue needs"},
 	{names: "DESCRIPTION", note: "shown by bqueues -l", read: func(r reading) { r.queue.Description = r.value }},
 	{names: "PRIORITY", note: "larger is served first; unset, 1", read: func(r reading) { r.queue.Priority = r.count(0) }},
@@ -25,22 +25,15 @@ var queueSettings = scope{title: "lsb.queues", thresholds: true, settings: slice
 	{names: "IGNORE_DEADLINE", note: "a job starts even if its run limit reaches past its bsub -t",
 		read: func(r reading) { r.queue.IgnoreDeadline = r.on() }},
 	{names: "JOB_CONTROLS", note: "SUSPEND[x] RESUME[x] TERMINATE[x], each a signal or a command", read: readJobControls},
-}, ruleSettings, []setting{
+}, queuePolicySettings, factorSettings, ruleSettings, []setting{
 	{status: NotNeeded, note: "Basalt dispatches at once", names: "JOB_ACCEPT_INTERVAL NEW_JOB_SCHED_DELAY"},
-	{status: Unsupported, restricts: true, note: "slot and reservation limits close the queue",
-		names: "QJOB_LIMIT UJOB_LIMIT HJOB_LIMIT PJOB_LIMIT MAX_SLOTS_IN_POOL SLOT_SHARE HOSTLIMIT_PER_JOB RESRSV_LIMIT"},
-	{status: Unsupported, restricts: true, note: "time windows close the queue", names: "DISPATCH_WINDOW RUN_WINDOW"},
-	{status: Unsupported, restricts: true, names: "FAIRSHARE", read: readFairshare,
-		note: "jobs start in order of arrival; with no share for default or others, it closes the queue"},
-	{status: Unsupported, note: "there is no fairshare", names: fairshareFactors + " FAIRSHARE_QUEUES DISPATCH_ORDER DISPATCH_BY_QUEUE"},
-	{status: Unsupported, note: loadThreshold.note, names: "STOP_COND RESUME_COND LOAD_INDEX"},
-	{status: Unsupported, note: "there is no preemption", names: "PREEMPTION TERMINATE_WHEN"},
-	{status: Unsupported, note: "there is no reservation or backfill",
-		names: "BACKFILL INTERRUPTIBLE_BACKFILL SLOT_RESERVE RESOURCE_RESERVE"},
+	{status: Unsupported, restricts: true, note: "a limit, which closes the queue",
+		names: "MAX_SLOTS_IN_POOL SLOT_SHARE HOSTLIMIT_PER_JOB RESRSV_LIMIT"},
+	{status: Unsupported, note: "a job backfills only if it will end in time", names: "INTERRUPTIBLE_BACKFILL"},
 	{status: Unsupported, note: needsClusters, names: "IMPT_TASKBKLG", formerly: "IMPT_SLOTBKLG", read: readBacklog},
 	{status: Unsupported, note: needsClusters, names: "SNDJOBS_TO RCVJOBS_FROM IMPT_JOBBKLG IMPT_*LIMIT MAX_RSCHED_TIME FWD_USERS"},
 	{status: Unsupported, note: "has no effect", names: `CHKPNT JOB_IDLE JOB_OVERRUN JOB_UNDERRUN APS_PRIORITY QUEUE_GROUP
-		SLOT_POOL USE_PRIORITY_IN_POOL ESTIMATED_RUNTIME EXTENDABLE_RUNLIMIT SLA_GUARANTEES_IGNORE DEFAULT_EXTSCHED
+		SLOT_POOL USE_PRIORITY_IN_POOL ESTIMATED_RUNTIME EXTENDABLE_RUNLIMIT DISPATCH_BY_QUEUE LOAD_INDEX DEFAULT_EXTSCHED
 		MANDATORY_EXTSCHED DATA_TRANSFER MAX_PROTOCOL_INSTANCES CSM_REQ`},
 })}
 
@@ -89,17 +82,4 @@ func readInteractivity(r reading) {
 	default:
 		r.unreadable(r.entry, "YES, NO or ONLY")
 	}
-}
-
-func readFairshare(r reading) {
-	r.use.Note = "jobs start in order of arrival"
-	if !sharesWithEveryone(r.value) {
-		r.close("FAIRSHARE with no share for default or others")
-	}
-}
-
-// sharesWithEveryone reports whether a USER_SHARES list leaves no user without a share, and so without access.
-func sharesWithEveryone(shares string) bool {
-	squeezed := strings.ToLower(strings.Join(strings.Fields(shares), ""))
-	return strings.Contains(squeezed, "[default,") || strings.Contains(squeezed, "[others,")
 }

@@ -51,7 +51,7 @@ var ruleSettings = []setting{
 	{status: NotNeeded, note: "Basalt dispatches each job at once", names: "CHUNK_JOB_SIZE RELAX_JOB_DISPATCH_ORDER"},
 	{status: Unsupported, restricts: true, note: "a restriction, which closes the queue or profile",
 		names: "HOST_PRE_EXEC CONTAINER EXEC_DRIVER ESUB_METHOD GPU_REQ JOB_SIZE_LIST"},
-	{status: Unsupported, note: "there is no preemption", names: "PREEMPT_DELAY NO_PREEMPT_* MAX_JOB_PREEMPT MAX_TOTAL_TIME_PREEMPT"},
+	{status: Unsupported, note: preemptsAtAnyAge, names: "PREEMPT_DELAY NO_PREEMPT_* MAX_TOTAL_TIME_PREEMPT"},
 	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
 	{status: Unsupported, note: needsClusters, names: "REMOTE_MAX_PREEXEC_RETRY"},
 	{status: Unsupported, note: "has no effect", names: `HOST_POST_EXEC SUCCESS_EXIT_VALUES MIG PLAN PEND_TIME_LIMIT

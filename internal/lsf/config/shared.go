@@ -39,7 +39,7 @@ func (l *loader) loadShared() {
 // eachRow is the reader of a table whose rows stand alone.
 func (l *loader) eachRow(name string, columns *scope, read func(row)) sectionReader {
 	return sectionReader{name, func(s section) {
-		for _, r := range l.liveRows(columns, s) {
+		for _, r := range l.rows(columns, s) {
 			read(r)
 		}
 	}}

@@ -18,6 +18,9 @@ type Users struct {
 	words  []string
 	listed []string // the keys of names, as written and in order
 	certainty
+
+	name   string     // of a group of lsb.users
+	shares *shareList // and its USER_SHARES, if any
 }
 
 // Includes reports whether the list covers a person.
@@ -28,6 +31,22 @@ func (u Users) Includes(p Person) bool {
 	return u.everyone || u.names[p.Name] ||
 		slices.ContainsFunc(p.Groups, func(group string) bool { _, listed := u.names[group]; return listed }) ||
 		slices.ContainsFunc(u.groups, func(group *Users) bool { return group.Includes(p) })
+}
+
+// includesThrough is Includes for a job that counts as of one group alone, and so of those that contain it.
+func (u *Users) includesThrough(p Person, group string) bool {
+	if u.except != nil && u.except.Includes(p) {
+		return false
+	}
+	_, isUnixGroup := u.names[group]
+	return u.everyone || u.names[p.Name] || (isUnixGroup && slices.Contains(p.Groups, group)) ||
+		slices.ContainsFunc(u.groups, func(g *Users) bool { return g.leadsTo(group) && g.Includes(p) })
+}
+
+// leadsTo reports whether the list is a group, or has it among its members at any depth.
+func (u *Users) leadsTo(group string) bool {
+	_, listed := u.names[group]
+	return listed || u.name == group || slices.ContainsFunc(u.groups, func(g *Users) bool { return g.leadsTo(group) })
 }
 
 // Words gives the list as bqueues -l shows it, with "/" after a group. It is empty for all users.
@@ -52,59 +71,37 @@ func (c *Config) UnixGroups() []string { return c.unixGroups }
 var userGroupColumns = scope{title: "lsb.users: UserGroup", settings: []setting{
 	{names: "GROUP_NAME", note: "the group's name"},
 	{names: "GROUP_MEMBER", note: "users, Unix groups, earlier groups, all and ~name; or ! to ask egroup"},
-	{names: "USER_SHARES PRIORITY", status: Unsupported, note: "there is no fairshare"},
+	{names: "USER_SHARES", note: "[name, shares] ...: how the group divides its fair share"},
+	{names: "PRIORITY", status: Unsupported, note: "groups have no priority"},
 	{names: "GROUP_ADMIN", status: Unsupported, note: "groups have no administrators"},
 }}
 
-var userColumns = scope{title: "lsb.users: User", settings: []setting{
-	{names: "USER_NAME", note: "the user or group"},
-	{names: "MAX_JOBS JL/P MAX_PEND_JOBS MAX_PEND_SLOTS", status: Unsupported, restricts: true, note: "a user's limit closes every queue"},
-	{names: "PRIORITY", status: Unsupported, note: "users have no priority"},
-}}
-
-// loadUsers returns the limits that lsb.users sets, for the queues are not read yet.
-func (l *loader) loadUsers() (limits []entry) {
+func (l *loader) loadUsers() {
 	l.readFile("lsb.users",
-		sectionReader{"UserGroup", l.readUserGroups},
-		sectionReader{"User", func(s section) {
-			for _, r := range l.rows(&userColumns, s) {
-				limits = append(limits, userColumns.restrictions(r)...)
-			}
-		}},
+		l.eachRow("UserGroup", &userGroupColumns, l.addUserGroup),
+		l.eachRow("User", &userColumns, l.addUserRule),
 		l.skipped("UserMap", "there is no MultiCluster"))
-	return limits
 }
 
-func (l *loader) readUserGroups(s section) {
-	for _, r := range l.rows(&userGroupColumns, s) {
-		name, members := r.get("GROUP_NAME"), r.get("GROUP_MEMBER")
-		earlier, defined := l.userGroups[name.value]
-		doubt := groupDoubt(name, members)
-		switch {
-		case !l.checkName(name, "group"):
-		case defined && earlier.doubt == "" && doubt == "", strings.EqualFold(name.value, "all"):
-			l.warn(name.place, fmt.Sprintf("the name %s is taken, and this group is ignored", name.value))
-		default:
-			if l.userNames[name.value] && !defined {
-				l.warn(name.place, fmt.Sprintf("group %s is used before this line, where it means a user or a Unix group", name.value))
-			}
-			group := Users{}
-			if doubt == "" {
-				members, lacking := l.groupMembers(Egroup{"-u", name.value}, members)
-				group = l.users(members)
-				group.lacking = cmp.Or(lacking, group.lacking)
-			} else {
-				l.warn(name.place, notSupported(name.place, doubt))
-			}
-			if defined {
-				doubt = cmp.Or(doubt, earlier.doubt)
-			} else {
-				l.userGroupNames = append(l.userGroupNames, name.value)
-			}
-			group.doubt = cmp.Or(doubt, group.doubt)
-			l.userGroups[name.value] = &group
-		}
+func (l *loader) addUserGroup(r row) {
+	name := r.get("GROUP_NAME")
+	if !l.checkName(name, "group") {
+		return
 	}
+	if _, defined := l.userGroups[name.value]; defined || strings.EqualFold(name.value, "all") {
+		l.warn(name.place, fmt.Sprintf("the name %s is taken, and this group is ignored", name.value))
+		return
+	}
+	if l.userNames[name.value] {
+		l.warn(name.place, fmt.Sprintf("group %s is used before this line, where it means a user or a Unix group", name.value))
+	}
+	members, lacking := l.groupMembers(Egroup{"-u", name.value}, r.get("GROUP_MEMBER"))
+	group := l.users(members)
+	group.name, group.lacking = name.value, cmp.Or(lacking, group.lacking)
+	if shares := r.get("USER_SHARES"); shares.value != "" {
+		group.shares = l.shareList(shares, &group)
+	}
+	l.userGroupNames, l.userGroups[name.value] = append(l.userGroupNames, name.value), &group
 }
 
 func (l *loader) users(e entry) Users {
