@@ -485,6 +485,8 @@ type Refusal struct {
 	Message string `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
 	// Basalt's explanation, a line each, printed after LSF's.
 	Details []string `protobuf:"bytes,2,rep,name=details,proto3" json:"details,omitempty"`
+	// Set if the request may be made again after so long.
+	RetrySeconds int64 `protobuf:"varint,3,opt,name=retry_seconds,json=retrySeconds,proto3" json:"retrySeconds,omitempty"`
 }
 
 func (x *Refusal) Reset() {
@@ -505,6 +507,13 @@ func (x *Refusal) GetDetails() []string {
 		return x.Details
 	}
 	return nil
+}
+
+func (x *Refusal) GetRetrySeconds() int64 {
+	if x != nil {
+		return x.RetrySeconds
+	}
+	return 0
 }
 
 type Submission struct {
@@ -1135,6 +1144,10 @@ type ElementRecord struct {
 	Marks           *Marks `protobuf:"bytes,9,opt,name=marks,proto3" json:"marks,omitempty"`
 	// While it waits: nothing but the lack of resources keeps it from starting. Filled in with the reasons.
 	Eligible bool `protobuf:"varint,10,opt,name=eligible,proto3" json:"eligible,omitempty"`
+	// With the details: the load thresholds that apply to it, and the idle slots that it keeps while it waits.
+	Thresholds   []*ThresholdRecord `protobuf:"bytes,20,rep,name=thresholds,proto3" json:"thresholds,omitempty"`
+	Reserved     []*Share           `protobuf:"bytes,21,rep,name=reserved,proto3" json:"reserved,omitempty"`
+	ReservedTime int64              `protobuf:"varint,22,opt,name=reserved_time,json=reservedTime,proto3" json:"reservedTime,omitempty"`
 }
 
 func (x *ElementRecord) Reset() {
@@ -1211,6 +1224,27 @@ func (x *ElementRecord) GetEligible() bool {
 		return x.Eligible
 	}
 	return false
+}
+
+func (x *ElementRecord) GetThresholds() []*ThresholdRecord {
+	if x != nil {
+		return x.Thresholds
+	}
+	return nil
+}
+
+func (x *ElementRecord) GetReserved() []*Share {
+	if x != nil {
+		return x.Reserved
+	}
+	return nil
+}
+
+func (x *ElementRecord) GetReservedTime() int64 {
+	if x != nil {
+		return x.ReservedTime
+	}
+	return 0
 }
 
 type Reason struct {
@@ -1748,6 +1782,9 @@ func (this *Refusal) EqualVT(that *Refusal) bool {
 	if !protobuf_go_lite.EqualSlice(this.Details, that.Details) {
 		return false
 	}
+	if this.RetrySeconds != that.RetrySeconds {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2103,6 +2140,15 @@ func (this *ElementRecord) EqualVT(that *ElementRecord) bool {
 		return false
 	}
 	if this.Eligible != that.Eligible {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Thresholds, that.Thresholds, func() *ThresholdRecord { return &ThresholdRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Reserved, that.Reserved, func() *Share { return &Share{} }) {
+		return false
+	}
+	if this.ReservedTime != that.ReservedTime {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2819,6 +2865,11 @@ func (m *Refusal) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.RetrySeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.RetrySeconds))
+		i--
+		dAtA[i] = 0x18
+	}
 	if len(m.Details) > 0 {
 		for iNdEx := len(m.Details) - 1; iNdEx >= 0; iNdEx-- {
 			i = protobuf_go_lite.EncodeString(dAtA, i, m.Details[iNdEx])
@@ -3522,6 +3573,41 @@ func (m *ElementRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.ReservedTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReservedTime))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb0
+	}
+	if len(m.Reserved) > 0 {
+		for iNdEx := len(m.Reserved) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Reserved[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1
+			i--
+			dAtA[i] = 0xaa
+		}
+	}
+	if len(m.Thresholds) > 0 {
+		for iNdEx := len(m.Thresholds) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Thresholds[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1
+			i--
+			dAtA[i] = 0xa2
+		}
+	}
 	if m.Eligible {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Eligible)
 		i--
@@ -4165,6 +4251,7 @@ func (m *Refusal) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Message)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Details)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.RetrySeconds)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4395,6 +4482,15 @@ func (m *ElementRecord) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Eligible)
+	for _, e := range m.Thresholds {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	for _, e := range m.Reserved {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.ReservedTime)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5092,6 +5188,15 @@ func (m *Refusal) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Details = append(m.Details, v)
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RetrySeconds", wireType)
+			}
+			m.RetrySeconds = 0
+			m.RetrySeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6287,6 +6392,41 @@ func (m *ElementRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Eligible = bool(v)
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Thresholds", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Thresholds = append(m.Thresholds, &ThresholdRecord{})
+			if err := m.Thresholds[len(m.Thresholds)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 21:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reserved", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Reserved = append(m.Reserved, &Share{})
+			if err := m.Reserved[len(m.Reserved)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 22:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ReservedTime", wireType)
+			}
+			m.ReservedTime = 0
+			m.ReservedTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -244,6 +244,8 @@ type Change struct {
 	Position uint32     `protobuf:"varint,13,opt,name=position,proto3" json:"position,omitempty"`
 	// Without its attachment.
 	Post *Post `protobuf:"bytes,14,opt,name=post,proto3" json:"post,omitempty"`
+	// For SUSPENDED and DOOMED, if the scheduler did it.
+	Suspension *Suspension `protobuf:"bytes,15,opt,name=suspension,proto3" json:"suspension,omitempty"`
 }
 
 func (x *Change) Reset() {
@@ -346,6 +348,13 @@ func (x *Change) GetPosition() uint32 {
 func (x *Change) GetPost() *Post {
 	if x != nil {
 		return x.Post
+	}
+	return nil
+}
+
+func (x *Change) GetSuspension() *Suspension {
+	if x != nil {
+		return x.Suspension
 	}
 	return nil
 }
@@ -510,6 +519,9 @@ func (this *Change) EqualVT(that *Change) bool {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Post, that.Post) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Suspension, that.Suspension) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -789,6 +801,16 @@ func (m *Change) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Suspension != nil {
+		size, err := m.Suspension.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x7a
+	}
 	if m.Post != nil {
 		size, err := m.Post.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -1036,6 +1058,10 @@ func (m *Change) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Position)
 	if m.Post != nil {
 		l = m.Post.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Suspension != nil {
+		l = m.Suspension.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += len(m.unknownFields)
@@ -1533,6 +1559,21 @@ func (m *Change) UnmarshalVT(dAtA []byte) error {
 				m.Post = &Post{}
 			}
 			if err := m.Post.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspension", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Suspension == nil {
+				m.Suspension = &Suspension{}
+			}
+			if err := m.Suspension.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex

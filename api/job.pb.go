@@ -2350,6 +2350,9 @@ type JobFilter struct {
 	// May hold *.
 	Description    string `protobuf:"bytes,10,opt,name=description,proto3" json:"description,omitempty"`
 	LicenseProject string `protobuf:"bytes,11,opt,name=license_project,json=licenseProject,proto3" json:"licenseProject,omitempty"`
+	ServiceClass   string `protobuf:"bytes,20,opt,name=service_class,json=serviceClass,proto3" json:"serviceClass,omitempty"`
+	// Only jobs that are running past their estimate.
+	Overrun bool `protobuf:"varint,21,opt,name=overrun,proto3" json:"overrun,omitempty"`
 }
 
 func (x *JobFilter) Reset() {
@@ -2433,6 +2436,20 @@ func (x *JobFilter) GetLicenseProject() string {
 		return x.LicenseProject
 	}
 	return ""
+}
+
+func (x *JobFilter) GetServiceClass() string {
+	if x != nil {
+		return x.ServiceClass
+	}
+	return ""
+}
+
+func (x *JobFilter) GetOverrun() bool {
+	if x != nil {
+		return x.Overrun
+	}
+	return false
 }
 
 func (this *IndexRange) EqualVT(that *IndexRange) bool {
@@ -3521,6 +3538,12 @@ func (this *JobFilter) EqualVT(that *JobFilter) bool {
 		return false
 	}
 	if this.LicenseProject != that.LicenseProject {
+		return false
+	}
+	if this.ServiceClass != that.ServiceClass {
+		return false
+	}
+	if this.Overrun != that.Overrun {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -5768,6 +5791,20 @@ func (m *JobFilter) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Overrun {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Overrun)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa8
+	}
+	if len(m.ServiceClass) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.ServiceClass)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	}
 	if len(m.LicenseProject) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.LicenseProject)
 		i--
@@ -6407,6 +6444,8 @@ func (m *JobFilter) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Application)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.LicenseProject)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.ServiceClass)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.Overrun)
 	n += len(m.unknownFields)
 	return n
 }
@@ -9906,6 +9945,26 @@ func (m *JobFilter) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.LicenseProject = v
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ServiceClass", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ServiceClass = v
+		case 21:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Overrun", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Overrun = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -77,6 +77,13 @@ const (
 	SiteRequest_CATALOG             SiteRequest_Topic = 8
 	SiteRequest_POOLS               SiteRequest_Topic = 9
 	SiteRequest_STATUS              SiteRequest_Topic = 10
+	SiteRequest_LIMITS              SiteRequest_Topic = 11
+	SiteRequest_LIMIT_SECTIONS      SiteRequest_Topic = 12
+	SiteRequest_RESOURCE_SECTIONS   SiteRequest_Topic = 13
+	SiteRequest_PARTITIONS          SiteRequest_Topic = 14
+	SiteRequest_BACKFILL            SiteRequest_Topic = 15
+	SiteRequest_SERVICE_CLASSES     SiteRequest_Topic = 16
+	SiteRequest_GUARANTEE_POOLS     SiteRequest_Topic = 17
 )
 
 // Enum value maps for SiteRequest_Topic.
@@ -93,6 +100,13 @@ var (
 		8:  "CATALOG",
 		9:  "POOLS",
 		10: "STATUS",
+		11: "LIMITS",
+		12: "LIMIT_SECTIONS",
+		13: "RESOURCE_SECTIONS",
+		14: "PARTITIONS",
+		15: "BACKFILL",
+		16: "SERVICE_CLASSES",
+		17: "GUARANTEE_POOLS",
 	}
 	SiteRequest_Topic_value = map[string]int32{
 		"NO_TOPIC":            0,
@@ -106,6 +120,13 @@ var (
 		"CATALOG":             8,
 		"POOLS":               9,
 		"STATUS":              10,
+		"LIMITS":              11,
+		"LIMIT_SECTIONS":      12,
+		"RESOURCE_SECTIONS":   13,
+		"PARTITIONS":          14,
+		"BACKFILL":            15,
+		"SERVICE_CLASSES":     16,
+		"GUARANTEE_POOLS":     17,
 	}
 )
 
@@ -214,6 +235,8 @@ type QueueQuery struct {
 	Host string `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
 	// -alloc: what has started is counted in slots.
 	Slots bool `protobuf:"varint,4,opt,name=slots,proto3" json:"slots,omitempty"`
+	// Fill in QueueRecord.policy.
+	Policies bool `protobuf:"varint,5,opt,name=policies,proto3" json:"policies,omitempty"`
 }
 
 func (x *QueueQuery) Reset() {
@@ -250,6 +273,13 @@ func (x *QueueQuery) GetSlots() bool {
 	return false
 }
 
+func (x *QueueQuery) GetPolicies() bool {
+	if x != nil {
+		return x.Policies
+	}
+	return false
+}
+
 type QueueRecord struct {
 	unknownFields []byte
 	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -275,6 +305,12 @@ type QueueRecord struct {
 	// Unset unless an administrator has closed it, or made it inactive.
 	Closed   *Restriction `protobuf:"bytes,17,opt,name=closed,proto3" json:"closed,omitempty"`
 	Inactive *Restriction `protobuf:"bytes,18,opt,name=inactive,proto3" json:"inactive,omitempty"`
+	// Its dispatch window or its run window is closed.
+	WindowClosed bool        `protobuf:"varint,19,opt,name=window_closed,json=windowClosed,proto3" json:"windowClosed,omitempty"`
+	SlotLimits   *SlotLimits `protobuf:"bytes,20,opt,name=slot_limits,json=slotLimits,proto3" json:"slotLimits,omitempty"`
+	// Idle slots that its pending jobs keep.
+	ReservedSlots uint64             `protobuf:"varint,21,opt,name=reserved_slots,json=reservedSlots,proto3" json:"reservedSlots,omitempty"`
+	Policy        *QueuePolicyRecord `protobuf:"bytes,22,opt,name=policy,proto3" json:"policy,omitempty"`
 }
 
 func (x *QueueRecord) Reset() {
@@ -405,6 +441,34 @@ func (x *QueueRecord) GetClosed() *Restriction {
 func (x *QueueRecord) GetInactive() *Restriction {
 	if x != nil {
 		return x.Inactive
+	}
+	return nil
+}
+
+func (x *QueueRecord) GetWindowClosed() bool {
+	if x != nil {
+		return x.WindowClosed
+	}
+	return false
+}
+
+func (x *QueueRecord) GetSlotLimits() *SlotLimits {
+	if x != nil {
+		return x.SlotLimits
+	}
+	return nil
+}
+
+func (x *QueueRecord) GetReservedSlots() uint64 {
+	if x != nil {
+		return x.ReservedSlots
+	}
+	return 0
+}
+
+func (x *QueueRecord) GetPolicy() *QueuePolicyRecord {
+	if x != nil {
+		return x.Policy
 	}
 	return nil
 }
@@ -660,6 +724,14 @@ type HostRecord struct {
 	Values []*ResourceRecord `protobuf:"bytes,14,rep,name=values,proto3" json:"values,omitempty"`
 	// Unset unless an administrator has closed it.
 	Closed *Restriction `protobuf:"bytes,15,opt,name=closed,proto3" json:"closed,omitempty"`
+	// JL/U. Unset is no limit.
+	UserSlots *uint32 `protobuf:"varint,20,opt,name=user_slots,json=userSlots,proto3,oneof" json:"userSlots,omitempty"`
+	// Idle slots that pending jobs keep.
+	ReservedSlots  uint64             `protobuf:"varint,21,opt,name=reserved_slots,json=reservedSlots,proto3" json:"reservedSlots,omitempty"`
+	DispatchWindow string             `protobuf:"bytes,22,opt,name=dispatch_window,json=dispatchWindow,proto3" json:"dispatchWindow,omitempty"`
+	Thresholds     []*ThresholdRecord `protobuf:"bytes,23,rep,name=thresholds,proto3" json:"thresholds,omitempty"`
+	// The indices that are beyond their loadSched.
+	Busy []string `protobuf:"bytes,24,rep,name=busy,proto3" json:"busy,omitempty"`
 }
 
 func (x *HostRecord) Reset() {
@@ -769,6 +841,41 @@ func (x *HostRecord) GetValues() []*ResourceRecord {
 func (x *HostRecord) GetClosed() *Restriction {
 	if x != nil {
 		return x.Closed
+	}
+	return nil
+}
+
+func (x *HostRecord) GetUserSlots() uint32 {
+	if x != nil && x.UserSlots != nil {
+		return *x.UserSlots
+	}
+	return 0
+}
+
+func (x *HostRecord) GetReservedSlots() uint64 {
+	if x != nil {
+		return x.ReservedSlots
+	}
+	return 0
+}
+
+func (x *HostRecord) GetDispatchWindow() string {
+	if x != nil {
+		return x.DispatchWindow
+	}
+	return ""
+}
+
+func (x *HostRecord) GetThresholds() []*ThresholdRecord {
+	if x != nil {
+		return x.Thresholds
+	}
+	return nil
+}
+
+func (x *HostRecord) GetBusy() []string {
+	if x != nil {
+		return x.Busy
 	}
 	return nil
 }
@@ -957,6 +1064,12 @@ type SiteRequest struct {
 	// -alloc: what has started is counted in slots.
 	Slots bool        `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
 	Order *AdminOrder `protobuf:"bytes,4,opt,name=order,proto3" json:"order,omitempty"`
+	// For LIMITS and LIMIT_SECTIONS.
+	Limits *LimitQuery `protobuf:"bytes,5,opt,name=limits,proto3" json:"limits,omitempty"`
+	// For BACKFILL: only hosts that its select[] matches.
+	Requirement string `protobuf:"bytes,6,opt,name=requirement,proto3" json:"requirement,omitempty"`
+	// For GUARANTEE_POOLS: only those that have hosts of this queue.
+	Queue string `protobuf:"bytes,7,opt,name=queue,proto3" json:"queue,omitempty"`
 }
 
 func (x *SiteRequest) Reset() {
@@ -991,6 +1104,27 @@ func (x *SiteRequest) GetOrder() *AdminOrder {
 		return x.Order
 	}
 	return nil
+}
+
+func (x *SiteRequest) GetLimits() *LimitQuery {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+func (x *SiteRequest) GetRequirement() string {
+	if x != nil {
+		return x.Requirement
+	}
+	return ""
+}
+
+func (x *SiteRequest) GetQueue() string {
+	if x != nil {
+		return x.Queue
+	}
+	return ""
 }
 
 type AdminOrder struct {
@@ -1053,11 +1187,18 @@ type SiteAnswer struct {
 	Applications  []*ApplicationRecord `protobuf:"bytes,3,rep,name=applications,proto3" json:"applications,omitempty"`
 	Settings      []*SettingRecord     `protobuf:"bytes,4,rep,name=settings,proto3" json:"settings,omitempty"`
 	// The hosts that the settings were asked for.
-	Hosts   []string       `protobuf:"bytes,5,rep,name=hosts,proto3" json:"hosts,omitempty"`
-	Catalog *CatalogRecord `protobuf:"bytes,6,opt,name=catalog,proto3" json:"catalog,omitempty"`
-	Pools   []*PoolRecord  `protobuf:"bytes,7,rep,name=pools,proto3" json:"pools,omitempty"`
-	Status  *StatusRecord  `protobuf:"bytes,8,opt,name=status,proto3" json:"status,omitempty"`
-	Results []*AdminResult `protobuf:"bytes,9,rep,name=results,proto3" json:"results,omitempty"`
+	Hosts      []string         `protobuf:"bytes,5,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Catalog    *CatalogRecord   `protobuf:"bytes,6,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	Pools      []*PoolRecord    `protobuf:"bytes,7,rep,name=pools,proto3" json:"pools,omitempty"`
+	Status     *StatusRecord    `protobuf:"bytes,8,opt,name=status,proto3" json:"status,omitempty"`
+	Results    []*AdminResult   `protobuf:"bytes,9,rep,name=results,proto3" json:"results,omitempty"`
+	Limits     []*LimitRecord   `protobuf:"bytes,10,rep,name=limits,proto3" json:"limits,omitempty"`
+	Sections   []*SectionRecord `protobuf:"bytes,11,rep,name=sections,proto3" json:"sections,omitempty"`
+	Partitions []*SharesRecord  `protobuf:"bytes,12,rep,name=partitions,proto3" json:"partitions,omitempty"`
+	// The longest first. Each includes the slots of those before it.
+	Windows        []*BackfillWindow      `protobuf:"bytes,13,rep,name=windows,proto3" json:"windows,omitempty"`
+	ServiceClasses []*ServiceClassRecord  `protobuf:"bytes,14,rep,name=service_classes,json=serviceClasses,proto3" json:"serviceClasses,omitempty"`
+	GuaranteePools []*GuaranteePoolRecord `protobuf:"bytes,15,rep,name=guarantee_pools,json=guaranteePools,proto3" json:"guaranteePools,omitempty"`
 }
 
 func (x *SiteAnswer) Reset() {
@@ -1129,6 +1270,48 @@ func (x *SiteAnswer) GetResults() []*AdminResult {
 	return nil
 }
 
+func (x *SiteAnswer) GetLimits() []*LimitRecord {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetSections() []*SectionRecord {
+	if x != nil {
+		return x.Sections
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetPartitions() []*SharesRecord {
+	if x != nil {
+		return x.Partitions
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetWindows() []*BackfillWindow {
+	if x != nil {
+		return x.Windows
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetServiceClasses() []*ServiceClassRecord {
+	if x != nil {
+		return x.ServiceClasses
+	}
+	return nil
+}
+
+func (x *SiteAnswer) GetGuaranteePools() []*GuaranteePoolRecord {
+	if x != nil {
+		return x.GuaranteePools
+	}
+	return nil
+}
+
 type AdminResult struct {
 	unknownFields []byte
 	Target        string `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
@@ -1159,9 +1342,14 @@ func (x *AdminResult) GetFailure() string {
 // A user, or a group of lsb.users.
 type UserRecord struct {
 	unknownFields []byte
-	Name          string  `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Tasks         *Counts `protobuf:"bytes,2,opt,name=tasks,proto3" json:"tasks,omitempty"`
-	PendingJobs   uint64  `protobuf:"varint,3,opt,name=pending_jobs,json=pendingJobs,proto3" json:"pendingJobs,omitempty"`
+	Name          string      `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Tasks         *Counts     `protobuf:"bytes,2,opt,name=tasks,proto3" json:"tasks,omitempty"`
+	PendingJobs   uint64      `protobuf:"varint,3,opt,name=pending_jobs,json=pendingJobs,proto3" json:"pendingJobs,omitempty"`
+	SlotLimits    *SlotLimits `protobuf:"bytes,4,opt,name=slot_limits,json=slotLimits,proto3" json:"slotLimits,omitempty"`
+	ReservedSlots uint64      `protobuf:"varint,5,opt,name=reserved_slots,json=reservedSlots,proto3" json:"reservedSlots,omitempty"`
+	// Unset is no limit.
+	MaxPendingJobs  *uint64 `protobuf:"varint,6,opt,name=max_pending_jobs,json=maxPendingJobs,proto3,oneof" json:"maxPendingJobs,omitempty"`
+	MaxPendingSlots *uint64 `protobuf:"varint,7,opt,name=max_pending_slots,json=maxPendingSlots,proto3,oneof" json:"maxPendingSlots,omitempty"`
 }
 
 func (x *UserRecord) Reset() {
@@ -1191,6 +1379,34 @@ func (x *UserRecord) GetPendingJobs() uint64 {
 	return 0
 }
 
+func (x *UserRecord) GetSlotLimits() *SlotLimits {
+	if x != nil {
+		return x.SlotLimits
+	}
+	return nil
+}
+
+func (x *UserRecord) GetReservedSlots() uint64 {
+	if x != nil {
+		return x.ReservedSlots
+	}
+	return 0
+}
+
+func (x *UserRecord) GetMaxPendingJobs() uint64 {
+	if x != nil && x.MaxPendingJobs != nil {
+		return *x.MaxPendingJobs
+	}
+	return 0
+}
+
+func (x *UserRecord) GetMaxPendingSlots() uint64 {
+	if x != nil && x.MaxPendingSlots != nil {
+		return *x.MaxPendingSlots
+	}
+	return 0
+}
+
 // A host group or a user group.
 type MembersRecord struct {
 	unknownFields []byte
@@ -1199,6 +1415,8 @@ type MembersRecord struct {
 	Words []string `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
 	// With its groups expanded.
 	Members []string `protobuf:"bytes,3,rep,name=members,proto3" json:"members,omitempty"`
+	// A user group's USER_SHARES.
+	UserShares string `protobuf:"bytes,4,opt,name=user_shares,json=userShares,proto3" json:"userShares,omitempty"`
 }
 
 func (x *MembersRecord) Reset() {
@@ -1226,6 +1444,13 @@ func (x *MembersRecord) GetMembers() []string {
 		return x.Members
 	}
 	return nil
+}
+
+func (x *MembersRecord) GetUserShares() string {
+	if x != nil {
+		return x.UserShares
+	}
+	return ""
 }
 
 type ApplicationRecord struct {
@@ -1314,32 +1539,6 @@ func (x *ApplicationRecord) GetVariables() []string {
 func (x *ApplicationRecord) GetClosedBecause() string {
 	if x != nil {
 		return x.ClosedBecause
-	}
-	return ""
-}
-
-type SettingRecord struct {
-	unknownFields []byte
-	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Value         string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
-}
-
-func (x *SettingRecord) Reset() {
-	*x = SettingRecord{}
-}
-
-func (*SettingRecord) ProtoMessage() {}
-
-func (x *SettingRecord) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *SettingRecord) GetValue() string {
-	if x != nil {
-		return x.Value
 	}
 	return ""
 }
@@ -1683,6 +1882,9 @@ func (this *QueueQuery) EqualVT(that *QueueQuery) bool {
 	if this.Slots != that.Slots {
 		return false
 	}
+	if this.Policies != that.Policies {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -1751,6 +1953,18 @@ func (this *QueueRecord) EqualVT(that *QueueRecord) bool {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Inactive, that.Inactive) {
+		return false
+	}
+	if this.WindowClosed != that.WindowClosed {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.SlotLimits, that.SlotLimits) {
+		return false
+	}
+	if this.ReservedSlots != that.ReservedSlots {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Policy, that.Policy) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1934,6 +2148,21 @@ func (this *HostRecord) EqualVT(that *HostRecord) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Closed, that.Closed) {
 		return false
 	}
+	if !protobuf_go_lite.EqualPtr(this.UserSlots, that.UserSlots) {
+		return false
+	}
+	if this.ReservedSlots != that.ReservedSlots {
+		return false
+	}
+	if this.DispatchWindow != that.DispatchWindow {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Thresholds, that.Thresholds, func() *ThresholdRecord { return &ThresholdRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Busy, that.Busy) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2087,6 +2316,15 @@ func (this *SiteRequest) EqualVT(that *SiteRequest) bool {
 	if !protobuf_go_lite.IsEqualVT(this.Order, that.Order) {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.Limits, that.Limits) {
+		return false
+	}
+	if this.Requirement != that.Requirement {
+		return false
+	}
+	if this.Queue != that.Queue {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2161,6 +2399,24 @@ func (this *SiteAnswer) EqualVT(that *SiteAnswer) bool {
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Results, that.Results, func() *AdminResult { return &AdminResult{} }) {
 		return false
 	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Limits, that.Limits, func() *LimitRecord { return &LimitRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Sections, that.Sections, func() *SectionRecord { return &SectionRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Partitions, that.Partitions, func() *SharesRecord { return &SharesRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Windows, that.Windows, func() *BackfillWindow { return &BackfillWindow{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.ServiceClasses, that.ServiceClasses, func() *ServiceClassRecord { return &ServiceClassRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.GuaranteePools, that.GuaranteePools, func() *GuaranteePoolRecord { return &GuaranteePoolRecord{} }) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2208,6 +2464,18 @@ func (this *UserRecord) EqualVT(that *UserRecord) bool {
 	if this.PendingJobs != that.PendingJobs {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.SlotLimits, that.SlotLimits) {
+		return false
+	}
+	if this.ReservedSlots != that.ReservedSlots {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.MaxPendingJobs, that.MaxPendingJobs) {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.MaxPendingSlots, that.MaxPendingSlots) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2231,6 +2499,9 @@ func (this *MembersRecord) EqualVT(that *MembersRecord) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualSlice(this.Members, that.Members) {
+		return false
+	}
+	if this.UserShares != that.UserShares {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2284,28 +2555,6 @@ func (this *ApplicationRecord) EqualVT(that *ApplicationRecord) bool {
 
 func (this *ApplicationRecord) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*ApplicationRecord)
-	if !ok {
-		return false
-	}
-	return this.EqualVT(that)
-}
-func (this *SettingRecord) EqualVT(that *SettingRecord) bool {
-	if this == that {
-		return true
-	} else if this == nil || that == nil {
-		return false
-	}
-	if this.Name != that.Name {
-		return false
-	}
-	if this.Value != that.Value {
-		return false
-	}
-	return string(this.unknownFields) == string(that.unknownFields)
-}
-
-func (this *SettingRecord) EqualMessageVT(thatMsg any) bool {
-	that, ok := thatMsg.(*SettingRecord)
 	if !ok {
 		return false
 	}
@@ -2519,6 +2768,11 @@ func (m *QueueQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Policies {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Policies)
+		i--
+		dAtA[i] = 0x28
+	}
 	if m.Slots {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Slots)
 		i--
@@ -2572,6 +2826,44 @@ func (m *QueueRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Policy != nil {
+		size, err := m.Policy.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb2
+	}
+	if m.ReservedSlots != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReservedSlots))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa8
+	}
+	if m.SlotLimits != nil {
+		size, err := m.SlotLimits.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	}
+	if m.WindowClosed {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.WindowClosed)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x98
 	}
 	if m.Inactive != nil {
 		size, err := m.Inactive.MarshalToSizedBufferVT(dAtA[:i])
@@ -2966,6 +3258,50 @@ func (m *HostRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Busy) > 0 {
+		for iNdEx := len(m.Busy) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Busy[iNdEx])
+			i--
+			dAtA[i] = 0x1
+			i--
+			dAtA[i] = 0xc2
+		}
+	}
+	if len(m.Thresholds) > 0 {
+		for iNdEx := len(m.Thresholds) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Thresholds[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1
+			i--
+			dAtA[i] = 0xba
+		}
+	}
+	if len(m.DispatchWindow) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.DispatchWindow)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb2
+	}
+	if m.ReservedSlots != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReservedSlots))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa8
+	}
+	if m.UserSlots != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.UserSlots))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa0
+	}
 	if m.Closed != nil {
 		size, err := m.Closed.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -3341,6 +3677,26 @@ func (m *SiteRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Queue) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Queue)
+		i--
+		dAtA[i] = 0x3a
+	}
+	if len(m.Requirement) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Requirement)
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.Limits != nil {
+		size, err := m.Limits.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
 	if m.Order != nil {
 		size, err := m.Order.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -3458,6 +3814,78 @@ func (m *SiteAnswer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.GuaranteePools) > 0 {
+		for iNdEx := len(m.GuaranteePools) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.GuaranteePools[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x7a
+		}
+	}
+	if len(m.ServiceClasses) > 0 {
+		for iNdEx := len(m.ServiceClasses) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.ServiceClasses[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x72
+		}
+	}
+	if len(m.Windows) > 0 {
+		for iNdEx := len(m.Windows) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Windows[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x6a
+		}
+	}
+	if len(m.Partitions) > 0 {
+		for iNdEx := len(m.Partitions) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Partitions[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x62
+		}
+	}
+	if len(m.Sections) > 0 {
+		for iNdEx := len(m.Sections) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Sections[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x5a
+		}
+	}
+	if len(m.Limits) > 0 {
+		for iNdEx := len(m.Limits) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Limits[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x52
+		}
 	}
 	if len(m.Results) > 0 {
 		for iNdEx := len(m.Results) - 1; iNdEx >= 0; iNdEx-- {
@@ -3632,6 +4060,31 @@ func (m *UserRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.MaxPendingSlots != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.MaxPendingSlots))
+		i--
+		dAtA[i] = 0x38
+	}
+	if m.MaxPendingJobs != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.MaxPendingJobs))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.ReservedSlots != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReservedSlots))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.SlotLimits != nil {
+		size, err := m.SlotLimits.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
 	if m.PendingJobs != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.PendingJobs))
 		i--
@@ -3683,6 +4136,11 @@ func (m *MembersRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.UserShares) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.UserShares)
+		i--
+		dAtA[i] = 0x22
 	}
 	if len(m.Members) > 0 {
 		for iNdEx := len(m.Members) - 1; iNdEx >= 0; iNdEx-- {
@@ -3789,48 +4247,6 @@ func (m *ApplicationRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	if len(m.Description) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
-		i--
-		dAtA[i] = 0x12
-	}
-	if len(m.Name) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
-		i--
-		dAtA[i] = 0xa
-	}
-	return len(dAtA) - i, nil
-}
-
-func (m *SettingRecord) MarshalVT() (dAtA []byte, err error) {
-	if m == nil {
-		return nil, nil
-	}
-	size := m.SizeVT()
-	dAtA = make([]byte, size)
-	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
-	if err != nil {
-		return nil, err
-	}
-	return dAtA[:n], nil
-}
-
-func (m *SettingRecord) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *SettingRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	if m == nil {
-		return 0, nil
-	}
-	i := len(dAtA)
-	_ = i
-	var l int
-	_ = l
-	if m.unknownFields != nil {
-		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
-	}
-	if len(m.Value) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.Value)
 		i--
 		dAtA[i] = 0x12
 	}
@@ -4202,6 +4618,7 @@ func (m *QueueQuery) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.User)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Slots)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Policies)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4240,6 +4657,16 @@ func (m *QueueRecord) SizeVT() (n int) {
 	}
 	if m.Inactive != nil {
 		l = m.Inactive.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.WindowClosed)
+	if m.SlotLimits != nil {
+		l = m.SlotLimits.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.ReservedSlots)
+	if m.Policy != nil {
+		l = m.Policy.SizeVT()
 		n += protobuf_go_lite.SizeMessage(2, l)
 	}
 	n += len(m.unknownFields)
@@ -4345,6 +4772,14 @@ func (m *HostRecord) SizeVT() (n int) {
 		l = m.Closed.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeVarintPtr(2, m.UserSlots)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.ReservedSlots)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.DispatchWindow)
+	for _, e := range m.Thresholds {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	n += protobuf_go_lite.SizeStringSlice(2, m.Busy)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4427,6 +4862,12 @@ func (m *SiteRequest) SizeVT() (n int) {
 		l = m.Order.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	if m.Limits != nil {
+		l = m.Limits.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Requirement)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Queue)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4485,6 +4926,30 @@ func (m *SiteAnswer) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	for _, e := range m.Limits {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Sections {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Partitions {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Windows {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.ServiceClasses {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.GuaranteePools {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -4513,6 +4978,13 @@ func (m *UserRecord) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.PendingJobs)
+	if m.SlotLimits != nil {
+		l = m.SlotLimits.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ReservedSlots)
+	n += protobuf_go_lite.SizeVarintPtr(1, m.MaxPendingJobs)
+	n += protobuf_go_lite.SizeVarintPtr(1, m.MaxPendingSlots)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4526,6 +4998,7 @@ func (m *MembersRecord) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Words)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Members)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.UserShares)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4552,18 +5025,6 @@ func (m *ApplicationRecord) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Cwd)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Variables)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ClosedBecause)
-	n += len(m.unknownFields)
-	return n
-}
-
-func (m *SettingRecord) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Value)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4720,6 +5181,16 @@ func (m *QueueQuery) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Slots = bool(v)
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Policies", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Policies = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -4956,6 +5427,55 @@ func (m *QueueRecord) UnmarshalVT(dAtA []byte) error {
 				m.Inactive = &Restriction{}
 			}
 			if err := m.Inactive.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 19:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WindowClosed", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.WindowClosed = bool(v)
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SlotLimits", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.SlotLimits == nil {
+				m.SlotLimits = &SlotLimits{}
+			}
+			if err := m.SlotLimits.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 21:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ReservedSlots", wireType)
+			}
+			m.ReservedSlots = 0
+			m.ReservedSlots, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 22:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Policy", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Policy == nil {
+				m.Policy = &QueuePolicyRecord{}
+			}
+			if err := m.Policy.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -5549,6 +6069,58 @@ func (m *HostRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 20:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserSlots", wireType)
+			}
+			var v uint32
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.UserSlots = &v
+		case 21:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ReservedSlots", wireType)
+			}
+			m.ReservedSlots = 0
+			m.ReservedSlots, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 22:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DispatchWindow", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.DispatchWindow = v
+		case 23:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Thresholds", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Thresholds = append(m.Thresholds, &ThresholdRecord{})
+			if err := m.Thresholds[len(m.Thresholds)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 24:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Busy", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Busy = append(m.Busy, v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5998,6 +6570,41 @@ func (m *SiteRequest) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Limits", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Limits == nil {
+				m.Limits = &LimitQuery{}
+			}
+			if err := m.Limits.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Requirement", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Requirement = v
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Queue", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Queue = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6252,6 +6859,84 @@ func (m *SiteAnswer) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Limits", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Limits = append(m.Limits, &LimitRecord{})
+			if err := m.Limits[len(m.Limits)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Sections", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Sections = append(m.Sections, &SectionRecord{})
+			if err := m.Sections[len(m.Sections)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Partitions", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Partitions = append(m.Partitions, &SharesRecord{})
+			if err := m.Partitions[len(m.Partitions)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Windows", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Windows = append(m.Windows, &BackfillWindow{})
+			if err := m.Windows[len(m.Windows)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ServiceClasses", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ServiceClasses = append(m.ServiceClasses, &ServiceClassRecord{})
+			if err := m.ServiceClasses[len(m.ServiceClasses)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field GuaranteePools", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.GuaranteePools = append(m.GuaranteePools, &GuaranteePoolRecord{})
+			if err := m.GuaranteePools[len(m.GuaranteePools)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6390,6 +7075,50 @@ func (m *UserRecord) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SlotLimits", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.SlotLimits == nil {
+				m.SlotLimits = &SlotLimits{}
+			}
+			if err := m.SlotLimits.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ReservedSlots", wireType)
+			}
+			m.ReservedSlots = 0
+			m.ReservedSlots, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MaxPendingJobs", wireType)
+			}
+			var v uint64
+			v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MaxPendingJobs = &v
+		case 7:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field MaxPendingSlots", wireType)
+			}
+			var v uint64
+			v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.MaxPendingSlots = &v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6462,6 +7191,16 @@ func (m *MembersRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Members = append(m.Members, v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UserShares", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.UserShares = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6614,68 +7353,6 @@ func (m *ApplicationRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.ClosedBecause = v
-		default:
-			iNdEx = preIndex
-			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
-			if err != nil {
-				return err
-			}
-			if (skippy < 0) || (iNdEx+skippy) < 0 {
-				return protobuf_go_lite.ErrInvalidLength
-			}
-			if (iNdEx + skippy) > l {
-				return io.ErrUnexpectedEOF
-			}
-			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
-			iNdEx += skippy
-		}
-	}
-
-	if iNdEx > l {
-		return io.ErrUnexpectedEOF
-	}
-	return nil
-}
-func (m *SettingRecord) UnmarshalVT(dAtA []byte) error {
-	l := len(dAtA)
-	iNdEx := 0
-	var err error
-	for iNdEx < l {
-		preIndex := iNdEx
-		var wire uint64
-		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
-		if err != nil {
-			return err
-		}
-		fieldNum := int32(wire >> 3)
-		wireType := int(wire & 0x7)
-		if wireType == 4 {
-			return fmt.Errorf("proto: SettingRecord: wiretype end group for non-group")
-		}
-		if fieldNum <= 0 {
-			return fmt.Errorf("proto: SettingRecord: illegal tag %d (wire type %d)", fieldNum, wire)
-		}
-		switch fieldNum {
-		case 1:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Name = v
-		case 2:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Value", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.Value = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
