@@ -43,7 +43,7 @@ func (c *console) verb(args []string) error {
 		return c.man(args[1:])
 	case "completion":
 		return c.completion(args[1:])
-	case "sandbox", "up", "env", "down", "status", "check-config":
+	case "sandbox", "up", "env", "down", "status", "check-config", "simulate":
 		return execDaemon(args)
 	default:
 		return lsf.Refuse(fmt.Sprintf("basalt: %q is not a command", args[0]), `"basalt help" lists them.`)
@@ -60,6 +60,7 @@ func (c *console) overview() {
 	entry("up, env, down", "Start, use and stop a cluster that is kept in a directory")
 	entry("status", "Show the daemons and their health")
 	entry("check-config DIR", "Say which settings of an LSF configuration are honoured")
+	entry("simulate TRACE", "Replay past jobs under a configuration, or compare two")
 	c.Section("LSF's commands, which also run under their own names and explain themselves with -h:")
 	for _, command := range manuals() {
 		entry(command.Name, command.Purpose)

@@ -17,7 +17,7 @@ func CheckConfig(w io.Writer, dir string) (ok bool) {
 		fmt.Fprintf(w, "error: %v\n", err)
 		return false
 	}
-	files := Complete(given, Site{Host: "localhost", Admin: "root"})
+	files := Complete(given, Site{Hosts: []string{"localhost"}, Admin: "root"})
 	egroups := config.Egroups(files)
 	cfg, report := config.Load(slices.Concat(files, emptyAnswers(egroups)))
 	settings := slices.DeleteFunc(report.Settings, func(use config.SettingUse) bool {

@@ -39,7 +39,7 @@ func mustRead(t *testing.T, dir string) []config.File {
 }
 
 func newSite(t *testing.T) Site {
-	return Site{Dir: filepath.Join(t.TempDir(), "my conf"), Socket: "/run/b.sock", Host: "here", Admin: "ann"}
+	return Site{Dir: filepath.Join(t.TempDir(), "my conf"), Socket: "/run/b.sock", Hosts: []string{"here"}, Admin: "ann"}
 }
 
 // install copies a directory to the site, and loads the copy, which must have no faults.

@@ -14,12 +14,13 @@ type Site struct {
 	Dir                                 string // of the configuration
 	Socket                              string
 	ShareDir, BinDir, ServerDir, LogDir string
-	Host, Admin                         string
+	Admin                               string
+	Hosts                               []string
 }
 
 const standardQueue = "normal"
 
-// Complete adds a generated file for each one that is missing, and the site's host if no host is listed.
+// Complete adds a generated file for each one that is missing, and the site's hosts if no host is listed.
 // The lines of the given files keep their numbers.
 func Complete(files []config.File, site Site) []config.File {
 	return complete(files, site, config.Survey(files))
@@ -42,12 +43,20 @@ func complete(files []config.File, site Site, outline config.Outline) []config.F
 		}
 	}
 	if !outline.ListsHosts {
-		files[indexOf(files, clusterFile)].Text += fmt.Sprintf(hostText, site.Host)
+		files[indexOf(files, clusterFile)].Text += fmt.Sprintf(hostText, rows("%-9s !      !     1       ()\n", site.Hosts))
 		if !outline.CoversEveryHost {
-			files[indexOf(files, "lsb.hosts")].Text += fmt.Sprintf(slotsText, site.Host)
+			files[indexOf(files, "lsb.hosts")].Text += fmt.Sprintf(slotsText, rows("%-10s !\n", site.Hosts))
 		}
 	}
 	return files
+}
+
+func rows(layout string, names []string) string {
+	var text strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&text, layout, name)
+	}
+	return text.String()
 }
 
 func defaultQueue(outline config.Outline) string {
@@ -148,8 +157,7 @@ const hostText = `
 # "!" is detected. A host with server 0 only submits jobs.
 Begin Host
 HOSTNAME  model  type  server  RESOURCES
-%-9s !      !     1       ()
-End Host
+%sEnd Host
 `
 
 const paramsText = `# Settings for the scheduler.
@@ -194,8 +202,7 @@ End HostGroup
 const slotsText = `
 Begin Host
 HOST_NAME  MXJ
-%-10s !
-End Host
+%sEnd Host
 `
 
 const usersText = `# Groups for a queue's USERS. Members are users, Unix groups and earlier groups.

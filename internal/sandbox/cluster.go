@@ -151,7 +151,7 @@ func locate(given string) (string, error) {
 func (c *cluster) site() confdir.Site {
 	return confdir.Site{
 		Dir: c.confDir(), Socket: c.socketPath(), ShareDir: c.path("work"), BinDir: c.binDir(),
-		ServerDir: c.serverDir(), LogDir: c.path("log"), Host: c.Host, Admin: c.Owner,
+		ServerDir: c.serverDir(), LogDir: c.path("log"), Hosts: []string{c.Host}, Admin: c.Owner,
 	}
 }
 

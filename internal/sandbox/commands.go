@@ -50,6 +50,8 @@ func run(verb string, args []string) (int, error) {
 		return statusVerb(args)
 	case "check-config":
 		return checkConfigVerb(args)
+	case "simulate":
+		return simulateVerb(args)
 	case "daemon":
 		return 0, daemon(args)
 	}
