@@ -22,6 +22,7 @@ func site(t *testing.T) Setting {
 	}
 	return Setting{
 		Catalog: catalog, MemoryUnit: lsf.GB, TmpUnit: lsf.MB, LocalType: "X86_64", LocalModel: "Epyc",
+		UnitTypes: []string{"shelf2", "row"}, DefaultUnitLevel: 1,
 		Pooled: func(r *Resource) bool { return r.Name == "licence" },
 	}
 }

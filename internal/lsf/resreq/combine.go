@@ -12,23 +12,39 @@ func Combine(job, queue *Requirement, s Setting) (*Plan, error) {
 	if err := cmp.Or(job.Unsupported(), queue.Unsupported()); err != nil {
 		return nil, err
 	}
-	c := combination{Setting: &s, job: cmp.Or(job, &Requirement{}), queue: cmp.Or(queue, &Requirement{})}
+	stack := stackOf(job, queue)
+	if level, found := stack.braced(); found {
+		return s.combineChoices(stack, level)
+	}
+	if forms := stack.usageForms(); forms > 1 {
+		return s.combineUsageForms(stack, forms)
+	}
+	c := combination{Setting: &s, stack: stack}
+	return c.merge()
+}
+
+// combination makes one plan of simple requirements.
+type combination struct {
+	*Setting
+	stack
+	form      int  // which alternative of rusage, from zero
+	laterPart bool // of a compound string, which is at partLevel
+	partLevel int
+	plan      *Plan
+	shown     [noSection][]string // each section's items, as Text has them
+}
+
+func (c *combination) merge() (*Plan, error) {
+	c.plan = new(Plan)
 	// The default type and a tile by type or model both depend on same[].
-	for _, merge := range [...]func() error{c.mergeSame, c.mergeSelect, c.mergeOrder, c.mergeUsage, c.mergeSpan} {
+	for _, merge := range [...]func() error{c.mergeSame, c.mergeSelect, c.mergeOrder, c.mergeUsage, c.mergeSpan, c.mergeUnits} {
 		if err := merge(); err != nil {
 			return nil, err
 		}
 	}
-	plan := c.plan
-	plan.Text = c.text()
-	return &plan, nil
-}
-
-type combination struct {
-	*Setting
-	job, queue *Requirement
-	plan       Plan
-	shown      [noSection][]string // each section's items, as Text has them
+	c.plan.Text = c.text()
+	c.plan.Effective = c.plan.Text
+	return c.plan, nil
 }
 
 func (c *combination) show(s section, item string) { c.shown[s] = append(c.shown[s], item) }
@@ -48,10 +64,10 @@ func (c *combination) text() string {
 }
 
 func (c *combination) mergeSelect() error {
-	for origin, level := range [...]*Requirement{FromJob: c.job, FromQueue: c.queue} {
-		for _, s := range level.selections {
+	for level, requirement := range c.stack {
+		for _, s := range requirement.selections {
 			r := resolver{Setting: c.Setting, source: s.source}
-			if c.plan.Terms = r.appendTerms(c.plan.Terms, s.root, Origin(origin)); r.err != nil {
+			if c.plan.Terms = r.appendTerms(c.plan.Terms, s.root, originOf(level)); r.err != nil {
 				return r.err
 			}
 			c.show(selectSection, s.text)
@@ -85,10 +101,7 @@ func (c *combination) addDefaultType() {
 }
 
 func (c *combination) mergeOrder() error {
-	items := c.job.order
-	if len(items) == 0 {
-		items = c.queue.order
-	}
+	items := c.first(func(r *Requirement) bool { return len(r.order) > 0 }).order
 	if len(items) == 0 {
 		c.plan.Order = []OrderKey{{Resource: c.Catalog.Get(R15s)}, {Resource: c.Catalog.Get(Pg)}}
 		c.show(orderSection, "r15s:pg")
@@ -109,7 +122,7 @@ func (c *combination) mergeOrder() error {
 }
 
 func (c *combination) mergeSame() error {
-	for _, name := range slices.Concat(c.job.same, c.queue.same) {
+	for _, name := range slices.Concat(c.stack[jobLevel].same, c.stack[profileLevel].same, c.stack[queueLevel].same) {
 		r, err := c.lookup(name, sameSection)
 		if err != nil {
 			return err
@@ -123,10 +136,7 @@ func (c *combination) mergeSame() error {
 }
 
 func (c *combination) mergeSpan() error {
-	span := &c.job.span
-	if len(span.items) == 0 {
-		span = &c.queue.span
-	}
+	span := &c.first(func(r *Requirement) bool { return len(r.span.items) > 0 }).span
 	byKind := slices.ContainsFunc(c.plan.Same, func(r *Resource) bool { return r.ID == Type || r.ID == Model })
 	if span.layout.TileBy != nil && !byKind {
 		return span.layoutAt.Refuse(spanningSection.message(), "A ptile for each type or model needs same[type] or same[model].")

@@ -110,11 +110,12 @@ func TestOrderFollowsEachResourcesDirection(t *testing.T) {
 
 func TestHowOftenAnAmountIsReserved(t *testing.T) {
 	s := site(t)
+	s.Methods = map[ID]Per{Swp: PerHost, Tmp: PerTask}
 	for perTask, methods := range map[bool][2]Per{false: {PerHost, PerJob}, true: {PerTask, PerTask}} {
 		s.ReservePerTask = perTask
 		licence, _ := s.Catalog.Lookup("licence")
-		want := []Usage{{s.Catalog.Get(Mem), 2048, methods[0]}, {licence, 3, methods[1]}, {s.Catalog.Get(Tmp), 5, PerJob}}
-		if got := mustCombine(t, s, "", "rusage[mem=2:licence=3:tmp=5/JOB]").Usage; !slices.Equal(got, want) {
+		want := []Usage{{s.Catalog.Get(Mem), 2048, methods[0], nil}, {licence, 3, methods[1], nil}, {s.Catalog.Get(Tmp), 5, PerJob, nil}, {s.Catalog.Get(Swp), 1024, PerHost, nil}}
+		if got := mustCombine(t, s, "", "rusage[mem=2:licence=3:tmp=5/JOB:swp=1]").Usage; !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -122,23 +123,29 @@ func TestHowOftenAnAmountIsReserved(t *testing.T) {
 
 func TestWhatTheCatalogRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"fast && license>1":   "no resource \"license\". The nearest name is \"licence\".\n  fast && license>1\n          ^",
-		"rusage[memm=1]":      `Error in rusage section: Unknown resource "memm"`,
-		"order[x]":            "Unknown resource",
-		"same[x]":             "Unknown resource",
-		"defined(x)":          "Unknown resource",
-		"rack":                "is a string resource",
-		"model>3":             "is a string resource",
-		"rack==a+b":           "put quotes around",
-		"ncpus=='4'":          "is a string,",
-		"ncpus==4x":           "is a string,",
-		"ncpus>4G":            "A unit goes only with",
-		"rusage[licence=1G]":  "A unit goes only with",
-		"rusage[ncpus=1]":     "not consumable",
-		"rusage[slots=1]":     "not consumable",
-		"order[rack]":         "cannot be ranked",
-		"span[ptile=ARM:2]":   "needs same[type] or same[model]",
-		"fast && Twin && mem": `"Twin"`,
+		"fast && license>1":                 "no resource \"license\". The nearest name is \"licence\".\n  fast && license>1\n          ^",
+		"rusage[memm=1]":                    `Error in rusage section: Unknown resource "memm"`,
+		"order[x]":                          "Unknown resource",
+		"same[x]":                           "Unknown resource",
+		"defined(x)":                        "Unknown resource",
+		"rack":                              "is a string resource",
+		"model>3":                           "is a string resource",
+		"rack==a+b":                         "put quotes around",
+		"ncpus=='4'":                        "is a string,",
+		"ncpus==4x":                         "is a string,",
+		"ncpus>4G":                          "A unit goes only with",
+		"rusage[licence=1G]":                "A unit goes only with",
+		"rusage[ncpus=1]":                   "not consumable",
+		"rusage[slots=1]":                   "not consumable",
+		"rusage[mem=(2 1)]":                 "needs a duration",
+		"rusage[mem=(1G 2000M):duration=1]": "may not rise",
+		"rusage[mem=1:duration=(1 2)]":      "more durations",
+		"rusage[licence=1:threshold=1G]":    "A unit goes only with",
+		"cu[type=shelf]":                    "The types are shelf2, row.",
+		"{fast} || {1*{fast} + {x}}":        "Unknown resource",
+		"order[rack]":                       "cannot be ranked",
+		"span[ptile=ARM:2]":                 "needs same[type] or same[model]",
+		"fast && Twin && mem":               `"Twin"`,
 	} {
 		_, err := Combine(mustParse(t, text), nil, site(t))
 		lsftest.WantRefusal(t, text, err, want)

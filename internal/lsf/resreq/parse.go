@@ -14,12 +14,17 @@ const badSyntax = "Bad resource requirement syntax"
 
 // Requirement is what one or more strings ask for, before any name or unit is resolved. It never changes once read.
 type Requirement struct {
-	selections  []selection
-	order       []orderItem
-	usage       []usageItem
-	span        spanSection
-	same        []mention
-	unsupported *mention // the first feature that is read but not honoured
+	selections []selection
+	order      []orderItem
+	usage      []usageItem
+	usageForms int // how many alternatives "||" makes of usage, or zero
+	span       spanSection
+	same       []mention
+	units      *unitsSection
+	// choices take the place of all the above in a compound or alternative string.
+	choices     []choice
+	profile     *Requirement // the application profile's, which lies under this one
+	unsupported *mention     // the first feature that is read but not honoured
 }
 
 // mention is a name and where it was typed.
@@ -60,11 +65,11 @@ func (s section) message() string {
 // parser adds one string to a Requirement.
 type parser struct {
 	scan.Cursor
-	into    *Requirement
-	section section // the one being read
-	braced  bool    // inside a compound or alternative string
-	depth   int     // of the selection being read
-	oddWord string  // the first word of the comparison being read that is neither a name nor a number
+	top     *Requirement
+	into    *Requirement // top, or one of its parts
+	section section      // the one being read
+	depth   int          // of the selection being read
+	oddWord string       // the first word of the comparison being read that is neither a name nor a number
 	oddAt   int
 }
 
@@ -75,7 +80,7 @@ func Parse(texts ...string) (*Requirement, error) {
 		if length += len(text); length > scan.MaxLength {
 			return nil, lsf.Refuse(badSyntax, fmt.Sprintf("Resource requirements may be %d bytes long in all.", scan.MaxLength))
 		}
-		p := parser{into: r, section: noSection}
+		p := parser{top: r, into: r, section: noSection}
 		p.Text = text
 		if p.whole(); p.Err != nil {
 			return nil, p.Err
@@ -86,23 +91,29 @@ func Parse(texts ...string) (*Requirement, error) {
 
 // Unsupported refuses, by name, the first thing in the requirement that can be read but is not honoured.
 func (r *Requirement) Unsupported() error {
-	if r == nil || r.unsupported == nil {
+	if r == nil {
 		return nil
+	}
+	if r.unsupported == nil {
+		return r.profile.Unsupported()
 	}
 	return r.unsupported.at.Refuse(r.unsupported.name+" is not supported",
 		"This release of Basalt would not honour it, so it is refused rather than ignored.")
 }
 
 func (p *parser) markUnsupported(offset int, feature string) {
-	if p.into.unsupported == nil {
-		p.into.unsupported = &mention{feature, scan.Place{Text: p.Text, Offset: offset}}
+	if p.top.unsupported == nil {
+		p.top.unsupported = &mention{feature, scan.Place{Text: p.Text, Offset: offset}}
 	}
 }
 
 func (p *parser) whole() {
-	if p.seesCompound() {
-		p.compoundOrAlternatives()
-	} else {
+	switch braces := p.seesCompound(); {
+	case !p.AtEnd() && (p.into.choices != nil || braces && !p.into.isEmpty()):
+		p.fail(p.Next(), "A compound or alternative string cannot be joined with another -R.")
+	case braces:
+		p.alternatives()
+	default:
 		p.simple()
 	}
 	if !p.AtEnd() {
@@ -152,8 +163,7 @@ func (p *parser) sectionBody(start int, s section) {
 	case sameSection:
 		p.separated(func() { p.into.same = append(p.into.same, p.resourceName()) })
 	case unitSection:
-		p.markUnsupported(start, "The cu section")
-		p.separated(p.computeUnitItem)
+		p.computeUnits(start)
 	case affinitySection:
 		p.markUnsupported(start, "The affinity section")
 		p.separated(p.affinityItem)

@@ -13,7 +13,14 @@ type Plan struct {
 	Usage []Usage
 	Span  Span
 	Same  []*Resource
-	Text  string // as "bjobs -l" shows it after "Combined:"
+	Units *Units // cu[]; nil without it
+	// Tasks is how many a compound string counts. If Open, it has a last term that takes whatever -n adds to them.
+	Tasks int
+	Open  bool
+	// Parts are the terms of a compound string that has several. They say all but Same, which holds across them.
+	Parts []*Plan
+	// Text is the whole chain, as "bjobs -l" shows it after "Combined:", and Effective is this alternative alone.
+	Text, Effective string
 	// Next is the alternative to try if this one does not fit, once Next.Delay has passed since submission.
 	Next  *Plan
 	Delay time.Duration
@@ -70,9 +77,43 @@ const (
 // Usage is one reservation. Sizes are in megabytes.
 type Usage struct {
 	Resource *Resource
-	Amount   float64
+	Amount   float64 // at the start, when it is largest
 	Per      Per
+	Taper    *Taper // nil if the amount is held until the job ends
 }
+
+// Taper is how a reservation falls as its job runs.
+type Taper struct {
+	Phases []Phase
+}
+
+// Phase is a stretch of a reservation's life. Nothing is reserved after the last.
+type Phase struct {
+	Fraction float64       // of the first amount
+	Duration time.Duration // zero, in the last phase only, is until the job ends
+	Decays   bool          // it falls evenly to the next phase's amount
+}
+
+// Units says how a job lies on compute units.
+type Units struct {
+	Level       int // of their type, from zero for the finest
+	Preference  UnitPreference
+	Most        int // maxcus; zero is any number
+	UsableSlots int // the least that the job takes of each
+	Balance     bool
+	Exclusive   bool
+}
+
+// UnitPreference is the order in which compute units are tried.
+type UnitPreference uint8
+
+// The values of pref.
+const (
+	AsConfigured UnitPreference = iota
+	MostAvailable
+	LeastAvailable
+	BestFit
+)
 
 // Span says how tasks may be spread. The zero value allows any spread.
 type Span struct {
@@ -93,5 +134,9 @@ type Setting struct {
 	MemoryGrowth          float64   // multiplies the job's own rusage[mem], if above 1
 	ReservePerTask        bool      // RESOURCE_RESERVE_PER_TASK
 	// Pooled reports whether several hosts share one amount of a resource, which is then reserved once for a job.
-	Pooled func(*Resource) bool
+	Pooled  func(*Resource) bool
+	Methods map[ID]Per // ReservationUsage
+	// UnitTypes is COMPUTE_UNIT_TYPES, from the finest, and DefaultUnitLevel the place of the default among them.
+	UnitTypes        []string
+	DefaultUnitLevel int
 }

@@ -1,6 +1,8 @@
 // Package resreq reads resource requirement strings, merges a job's with its queue's, and judges hosts by them.
 package resreq
 
+import "time"
+
 // Kind is the type of a resource's values.
 type Kind uint8
 
@@ -56,6 +58,10 @@ type Resource struct {
 	Consumable  bool // rusage[] may reserve it
 	Dynamic     bool // its value changes without a reconfiguration, by load or by reservation
 	Description string
+	// Interval is above zero if an elim reports the value.
+	Interval time.Duration
+	// Releases says that a suspended job gives up what it has reserved.
+	Releases bool
 }
 
 // Value is what a host has of a resource. Sizes are in megabytes.
