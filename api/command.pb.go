@@ -141,6 +141,7 @@ type Request struct {
 	//	*Request_History
 	//	*Request_Site
 	//	*Request_Stream
+	//	*Request_Why
 	Verb isRequest_Verb `protobuf_oneof:"verb"`
 }
 
@@ -255,6 +256,13 @@ func (x *Request) GetStream() *StreamRequest {
 	return nil
 }
 
+func (x *Request) GetWhy() *JobRef {
+	if x, ok := x.GetVerb().(*Request_Why); ok {
+		return x.Why
+	}
+	return nil
+}
+
 type isRequest_Verb interface {
 	isRequest_Verb()
 }
@@ -311,6 +319,10 @@ type Request_Stream struct {
 	Stream *StreamRequest `protobuf:"bytes,14,opt,name=stream,proto3,oneof"`
 }
 
+type Request_Why struct {
+	Why *JobRef `protobuf:"bytes,20,opt,name=why,proto3,oneof"`
+}
+
 func (*Request_Submit) isRequest_Verb() {}
 
 func (*Request_Control) isRequest_Verb() {}
@@ -337,6 +349,8 @@ func (*Request_Site) isRequest_Verb() {}
 
 func (*Request_Stream) isRequest_Verb() {}
 
+func (*Request_Why) isRequest_Verb() {}
+
 type Response struct {
 	unknownFields []byte
 	// More responses follow.
@@ -357,6 +371,7 @@ type Response struct {
 	History *HistoryAnswer `protobuf:"bytes,13,opt,name=history,proto3" json:"history,omitempty"`
 	Site    *SiteAnswer    `protobuf:"bytes,14,opt,name=site,proto3" json:"site,omitempty"`
 	Stream  *StreamAnswer  `protobuf:"bytes,15,opt,name=stream,proto3" json:"stream,omitempty"`
+	Why     *WhyAnswer     `protobuf:"bytes,20,opt,name=why,proto3" json:"why,omitempty"`
 	// The controller's settings, for a command whose lsf.conf lacks them. Every response has them.
 	HpcAllocation bool `protobuf:"varint,16,opt,name=hpc_allocation,json=hpcAllocation,proto3" json:"hpcAllocation,omitempty"`
 }
@@ -468,6 +483,13 @@ func (x *Response) GetSite() *SiteAnswer {
 func (x *Response) GetStream() *StreamAnswer {
 	if x != nil {
 		return x.Stream
+	}
+	return nil
+}
+
+func (x *Response) GetWhy() *WhyAnswer {
+	if x != nil {
+		return x.Why
 	}
 	return nil
 }
@@ -891,6 +913,8 @@ type JobQuery struct {
 	// Fill in links.
 	Parents  bool `protobuf:"varint,10,opt,name=parents,proto3" json:"parents,omitempty"`
 	Children bool `protobuf:"varint,11,opt,name=children,proto3" json:"children,omitempty"`
+	// Fill in start estimates, however long that takes. With the details they are filled in if they are quick to make.
+	Estimates bool `protobuf:"varint,12,opt,name=estimates,proto3" json:"estimates,omitempty"`
 }
 
 func (x *JobQuery) Reset() {
@@ -972,6 +996,13 @@ func (x *JobQuery) GetParents() bool {
 func (x *JobQuery) GetChildren() bool {
 	if x != nil {
 		return x.Children
+	}
+	return false
+}
+
+func (x *JobQuery) GetEstimates() bool {
+	if x != nil {
+		return x.Estimates
 	}
 	return false
 }
@@ -1148,6 +1179,8 @@ type ElementRecord struct {
 	Thresholds   []*ThresholdRecord `protobuf:"bytes,20,rep,name=thresholds,proto3" json:"thresholds,omitempty"`
 	Reserved     []*Share           `protobuf:"bytes,21,rep,name=reserved,proto3" json:"reserved,omitempty"`
 	ReservedTime int64              `protobuf:"varint,22,opt,name=reserved_time,json=reservedTime,proto3" json:"reservedTime,omitempty"`
+	// When it is expected to start, if that is known and was asked for.
+	EstimatedStartTime int64 `protobuf:"varint,23,opt,name=estimated_start_time,json=estimatedStartTime,proto3" json:"estimatedStartTime,omitempty"`
 }
 
 func (x *ElementRecord) Reset() {
@@ -1243,6 +1276,13 @@ func (x *ElementRecord) GetReserved() []*Share {
 func (x *ElementRecord) GetReservedTime() int64 {
 	if x != nil {
 		return x.ReservedTime
+	}
+	return 0
+}
+
+func (x *ElementRecord) GetEstimatedStartTime() int64 {
+	if x != nil {
+		return x.EstimatedStartTime
 	}
 	return 0
 }
@@ -1706,6 +1746,23 @@ func (this *Request_Stream) EqualVT(thatIface isRequest_Verb) bool {
 	return true
 }
 
+func (this *Request_Why) EqualVT(thatIface isRequest_Verb) bool {
+	that, ok := thatIface.(*Request_Why)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Why, that.Why, func() *JobRef { return &JobRef{} }) {
+		return false
+	}
+	return true
+}
+
 func (this *Response) EqualVT(that *Response) bool {
 	if this == that {
 		return true
@@ -1758,6 +1815,9 @@ func (this *Response) EqualVT(that *Response) bool {
 		return false
 	}
 	if this.HpcAllocation != that.HpcAllocation {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Why, that.Why) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2019,6 +2079,9 @@ func (this *JobQuery) EqualVT(that *JobQuery) bool {
 	if this.Children != that.Children {
 		return false
 	}
+	if this.Estimates != that.Estimates {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2149,6 +2212,9 @@ func (this *ElementRecord) EqualVT(that *ElementRecord) bool {
 		return false
 	}
 	if this.ReservedTime != that.ReservedTime {
+		return false
+	}
+	if this.EstimatedStartTime != that.EstimatedStartTime {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2640,6 +2706,33 @@ func (m *Request_Stream) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	return len(dAtA) - i, nil
 }
+func (m *Request_Why) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Request_Why) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Why != nil {
+		size, err := m.Why.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	}
+	return len(dAtA) - i, nil
+}
 func (m *Response) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -2668,6 +2761,18 @@ func (m *Response) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Why != nil {
+		size, err := m.Why.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
 	}
 	if m.HpcAllocation {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.HpcAllocation)
@@ -3306,6 +3411,11 @@ func (m *JobQuery) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Estimates {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Estimates)
+		i--
+		dAtA[i] = 0x60
+	}
 	if m.Children {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Children)
 		i--
@@ -3572,6 +3682,13 @@ func (m *ElementRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.EstimatedStartTime != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EstimatedStartTime))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb8
 	}
 	if m.ReservedTime != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReservedTime))
@@ -4175,6 +4292,20 @@ func (m *Request_Stream) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *Request_Why) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Why != nil {
+		l = m.Why.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	} else {
+		n += 3
+	}
+	return n
+}
 func (m *Response) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -4239,6 +4370,10 @@ func (m *Response) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeBoolNonZero(2, m.HpcAllocation)
+	if m.Why != nil {
+		l = m.Why.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -4391,6 +4526,7 @@ func (m *JobQuery) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Attachments)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Parents)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Children)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Estimates)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4491,6 +4627,7 @@ func (m *ElementRecord) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(2, l)
 	}
 	n += protobuf_go_lite.SizeVarintNonZero(2, m.ReservedTime)
+	n += protobuf_go_lite.SizeVarintNonZero(2, m.EstimatedStartTime)
 	n += len(m.unknownFields)
 	return n
 }
@@ -4866,6 +5003,26 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 				m.Verb = &Request_Stream{Stream: v}
 			}
 			iNdEx = postIndex
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Why", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Verb.(*Request_Why); ok {
+				if err := oneof.Why.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &JobRef{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Verb = &Request_Why{Why: v}
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5126,6 +5283,21 @@ func (m *Response) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.HpcAllocation = bool(v)
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Why", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Why == nil {
+				m.Why = &WhyAnswer{}
+			}
+			if err := m.Why.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5967,6 +6139,16 @@ func (m *JobQuery) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Children = bool(v)
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Estimates", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Estimates = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -6424,6 +6606,15 @@ func (m *ElementRecord) UnmarshalVT(dAtA []byte) error {
 			}
 			m.ReservedTime = 0
 			m.ReservedTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 23:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EstimatedStartTime", wireType)
+			}
+			m.EstimatedStartTime = 0
+			m.EstimatedStartTime, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
