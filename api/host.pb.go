@@ -137,6 +137,8 @@ type Load struct {
 	Tmp           float64 `protobuf:"fixed64,9,opt,name=tmp,proto3" json:"tmp,omitempty"`
 	Swp           float64 `protobuf:"fixed64,10,opt,name=swp,proto3" json:"swp,omitempty"`
 	Mem           float64 `protobuf:"fixed64,11,opt,name=mem,proto3" json:"mem,omitempty"`
+	// What the host's elims report, by name.
+	External []*ExternalValue `protobuf:"bytes,12,rep,name=external,proto3" json:"external,omitempty"`
 }
 
 func (x *Load) Reset() {
@@ -220,6 +222,48 @@ func (x *Load) GetMem() float64 {
 		return x.Mem
 	}
 	return 0
+}
+
+func (x *Load) GetExternal() []*ExternalValue {
+	if x != nil {
+		return x.External
+	}
+	return nil
+}
+
+type ExternalValue struct {
+	unknownFields []byte
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// One of these. A Boolean is 0 or 1.
+	Number float64 `protobuf:"fixed64,2,opt,name=number,proto3" json:"number,omitempty"`
+	Text   string  `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+}
+
+func (x *ExternalValue) Reset() {
+	*x = ExternalValue{}
+}
+
+func (*ExternalValue) ProtoMessage() {}
+
+func (x *ExternalValue) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ExternalValue) GetNumber() float64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *ExternalValue) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
 }
 
 func (this *HostFacts) EqualVT(that *HostFacts) bool {
@@ -313,11 +357,39 @@ func (this *Load) EqualVT(that *Load) bool {
 	if this.Mem != that.Mem {
 		return false
 	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.External, that.External, func() *ExternalValue { return &ExternalValue{} }) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *Load) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Load)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *ExternalValue) EqualVT(that *ExternalValue) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if this.Number != that.Number {
+		return false
+	}
+	if this.Text != that.Text {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *ExternalValue) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*ExternalValue)
 	if !ok {
 		return false
 	}
@@ -444,6 +516,18 @@ func (m *Load) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.External) > 0 {
+		for iNdEx := len(m.External) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.External[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x62
+		}
+	}
 	if m.Mem != 0 {
 		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Mem))))
 		i--
@@ -502,6 +586,53 @@ func (m *Load) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *ExternalValue) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *ExternalValue) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *ExternalValue) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Text) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Text)
+		i--
+		dAtA[i] = 0x1a
+	}
+	if m.Number != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Number))))
+		i--
+		dAtA[i] = 0x11
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *HostFacts) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -541,6 +672,23 @@ func (m *Load) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Tmp)
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Swp)
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Mem)
+	for _, e := range m.External {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *ExternalValue) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Number)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Text)
 	n += len(m.unknownFields)
 	return n
 }
@@ -851,6 +999,93 @@ func (m *Load) UnmarshalVT(dAtA []byte) error {
 			}
 			v = uint64(_v64)
 			m.Mem = float64(math.Float64frombits(v))
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field External", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.External = append(m.External, &ExternalValue{})
+			if err := m.External[len(m.External)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *ExternalValue) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: ExternalValue: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: ExternalValue: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Number", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.Number = float64(math.Float64frombits(v))
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Text", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Text = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -1769,8 +1769,10 @@ func (x *Share) GetReserved() []*Reservation {
 type Reservation struct {
 	unknownFields []byte
 	Resource      string `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
-	// Megabytes for mem, swp and tmp.
+	// At the start. Megabytes for mem, swp and tmp.
 	Amount float64 `protobuf:"fixed64,2,opt,name=amount,proto3" json:"amount,omitempty"`
+	// With none, the amount is held until the run ends. Otherwise nothing is held after the last.
+	Phases []*ReservationPhase `protobuf:"bytes,3,rep,name=phases,proto3" json:"phases,omitempty"`
 }
 
 func (x *Reservation) Reset() {
@@ -1793,6 +1795,50 @@ func (x *Reservation) GetAmount() float64 {
 	return 0
 }
 
+func (x *Reservation) GetPhases() []*ReservationPhase {
+	if x != nil {
+		return x.Phases
+	}
+	return nil
+}
+
+type ReservationPhase struct {
+	unknownFields []byte
+	// Of the amount at the start.
+	Fraction float64 `protobuf:"fixed64,1,opt,name=fraction,proto3" json:"fraction,omitempty"`
+	// Zero is until the run ends.
+	Seconds int64 `protobuf:"varint,2,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// It falls evenly to the next phase's amount.
+	Decays bool `protobuf:"varint,3,opt,name=decays,proto3" json:"decays,omitempty"`
+}
+
+func (x *ReservationPhase) Reset() {
+	*x = ReservationPhase{}
+}
+
+func (*ReservationPhase) ProtoMessage() {}
+
+func (x *ReservationPhase) GetFraction() float64 {
+	if x != nil {
+		return x.Fraction
+	}
+	return 0
+}
+
+func (x *ReservationPhase) GetSeconds() int64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *ReservationPhase) GetDecays() bool {
+	if x != nil {
+		return x.Decays
+	}
+	return false
+}
+
 // One attempt to run one element. Its ID is unique in the cluster, and is started at most once.
 type Run struct {
 	unknownFields []byte
@@ -1811,6 +1857,8 @@ type Run struct {
 	ShareAccount string `protobuf:"bytes,8,opt,name=share_account,json=shareAccount,proto3" json:"shareAccount,omitempty"`
 	// It started on resources that are guaranteed to others.
 	Borrowed bool `protobuf:"varint,9,opt,name=borrowed,proto3" json:"borrowed,omitempty"`
+	// With cu[excl], the type of the compute units that it has to itself.
+	ExclusiveUnitType string `protobuf:"bytes,12,opt,name=exclusive_unit_type,json=exclusiveUnitType,proto3" json:"exclusiveUnitType,omitempty"`
 }
 
 func (x *Run) Reset() {
@@ -1880,6 +1928,13 @@ func (x *Run) GetBorrowed() bool {
 		return x.Borrowed
 	}
 	return false
+}
+
+func (x *Run) GetExclusiveUnitType() string {
+	if x != nil {
+		return x.ExclusiveUnitType
+	}
+	return ""
 }
 
 // What a running job's processes use.
@@ -3211,11 +3266,39 @@ func (this *Reservation) EqualVT(that *Reservation) bool {
 	if this.Amount != that.Amount {
 		return false
 	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Phases, that.Phases, func() *ReservationPhase { return &ReservationPhase{} }) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *Reservation) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*Reservation)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *ReservationPhase) EqualVT(that *ReservationPhase) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Fraction != that.Fraction {
+		return false
+	}
+	if this.Seconds != that.Seconds {
+		return false
+	}
+	if this.Decays != that.Decays {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *ReservationPhase) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*ReservationPhase)
 	if !ok {
 		return false
 	}
@@ -3252,6 +3335,9 @@ func (this *Run) EqualVT(that *Run) bool {
 		return false
 	}
 	if this.Borrowed != that.Borrowed {
+		return false
+	}
+	if this.ExclusiveUnitType != that.ExclusiveUnitType {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -5213,6 +5299,18 @@ func (m *Reservation) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.Phases) > 0 {
+		for iNdEx := len(m.Phases) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Phases[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
 	if m.Amount != 0 {
 		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Amount))))
 		i--
@@ -5222,6 +5320,53 @@ func (m *Reservation) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Resource)
 		i--
 		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *ReservationPhase) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *ReservationPhase) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *ReservationPhase) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Decays {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Decays)
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Seconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Seconds))
+		i--
+		dAtA[i] = 0x10
+	}
+	if m.Fraction != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Fraction))))
+		i--
+		dAtA[i] = 0x9
 	}
 	return len(dAtA) - i, nil
 }
@@ -5254,6 +5399,11 @@ func (m *Run) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.ExclusiveUnitType) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.ExclusiveUnitType)
+		i--
+		dAtA[i] = 0x62
 	}
 	if m.Borrowed {
 		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Borrowed)
@@ -6285,6 +6435,23 @@ func (m *Reservation) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Resource)
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Amount)
+	for _, e := range m.Phases {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *ReservationPhase) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Fraction)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Seconds)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Decays)
 	n += len(m.unknownFields)
 	return n
 }
@@ -6307,6 +6474,7 @@ func (m *Run) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Reservation)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ShareAccount)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Borrowed)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ExclusiveUnitType)
 	n += len(m.unknownFields)
 	return n
 }
@@ -8901,6 +9069,92 @@ func (m *Reservation) UnmarshalVT(dAtA []byte) error {
 			}
 			v = uint64(_v64)
 			m.Amount = float64(math.Float64frombits(v))
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Phases", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Phases = append(m.Phases, &ReservationPhase{})
+			if err := m.Phases[len(m.Phases)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *ReservationPhase) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: ReservationPhase: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: ReservationPhase: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Fraction", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.Fraction = float64(math.Float64frombits(v))
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Seconds", wireType)
+			}
+			m.Seconds = 0
+			m.Seconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Decays", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Decays = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -9036,6 +9290,16 @@ func (m *Run) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Borrowed = bool(v)
+		case 12:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ExclusiveUnitType", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ExclusiveUnitType = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -178,6 +178,8 @@ type ToAgent struct {
 	Orders        *Orders `protobuf:"bytes,2,opt,name=orders,proto3" json:"orders,omitempty"`
 	// Names a reconfiguration. The agent reads its own files again, and answers with its facts.
 	Reconfiguration uint64 `protobuf:"fixed64,3,opt,name=reconfiguration,proto3" json:"reconfiguration,omitempty"`
+	// Unset if it has not changed in this session.
+	ElimDuty *ElimDuty `protobuf:"bytes,4,opt,name=elim_duty,json=elimDuty,proto3" json:"elimDuty,omitempty"`
 }
 
 func (x *ToAgent) Reset() {
@@ -203,6 +205,73 @@ func (x *ToAgent) GetOrders() *Orders {
 func (x *ToAgent) GetReconfiguration() uint64 {
 	if x != nil {
 		return x.Reconfiguration
+	}
+	return 0
+}
+
+func (x *ToAgent) GetElimDuty() *ElimDuty {
+	if x != nil {
+		return x.ElimDuty
+	}
+	return nil
+}
+
+// What a host's elims are to report. With no resources, none is run.
+type ElimDuty struct {
+	unknownFields []byte
+	Resources     []*CatalogRecord_Resource `protobuf:"bytes,1,rep,name=resources,proto3" json:"resources,omitempty"`
+	Master        bool                      `protobuf:"varint,2,opt,name=master,proto3" json:"master,omitempty"`
+	// ELIMARGS, ELIM_ABORT_VALUE, LSF_ELIM_RESTARTS and LSF_ELIM_BLOCKTIME
+	Arguments    []string `protobuf:"bytes,3,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	AbortValue   int32    `protobuf:"varint,4,opt,name=abort_value,json=abortValue,proto3" json:"abortValue,omitempty"`
+	Restarts     *uint32  `protobuf:"varint,5,opt,name=restarts,proto3,oneof" json:"restarts,omitempty"`
+	BlockSeconds int64    `protobuf:"varint,6,opt,name=block_seconds,json=blockSeconds,proto3" json:"blockSeconds,omitempty"`
+}
+
+func (x *ElimDuty) Reset() {
+	*x = ElimDuty{}
+}
+
+func (*ElimDuty) ProtoMessage() {}
+
+func (x *ElimDuty) GetResources() []*CatalogRecord_Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+func (x *ElimDuty) GetMaster() bool {
+	if x != nil {
+		return x.Master
+	}
+	return false
+}
+
+func (x *ElimDuty) GetArguments() []string {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+func (x *ElimDuty) GetAbortValue() int32 {
+	if x != nil {
+		return x.AbortValue
+	}
+	return 0
+}
+
+func (x *ElimDuty) GetRestarts() uint32 {
+	if x != nil && x.Restarts != nil {
+		return *x.Restarts
+	}
+	return 0
+}
+
+func (x *ElimDuty) GetBlockSeconds() int64 {
+	if x != nil {
+		return x.BlockSeconds
 	}
 	return 0
 }
@@ -382,11 +451,48 @@ func (this *ToAgent) EqualVT(that *ToAgent) bool {
 	if this.Reconfiguration != that.Reconfiguration {
 		return false
 	}
+	if !protobuf_go_lite.IsEqualVT(this.ElimDuty, that.ElimDuty) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
 func (this *ToAgent) EqualMessageVT(thatMsg any) bool {
 	that, ok := thatMsg.(*ToAgent)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *ElimDuty) EqualVT(that *ElimDuty) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Resources, that.Resources, func() *CatalogRecord_Resource { return &CatalogRecord_Resource{} }) {
+		return false
+	}
+	if this.Master != that.Master {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Arguments, that.Arguments) {
+		return false
+	}
+	if this.AbortValue != that.AbortValue {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Restarts, that.Restarts) {
+		return false
+	}
+	if this.BlockSeconds != that.BlockSeconds {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *ElimDuty) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*ElimDuty)
 	if !ok {
 		return false
 	}
@@ -717,6 +823,16 @@ func (m *ToAgent) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.ElimDuty != nil {
+		size, err := m.ElimDuty.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
 	if m.Reconfiguration != 0 {
 		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(m.Reconfiguration))
 		i--
@@ -736,6 +852,77 @@ func (m *ToAgent) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Term))
 		i--
 		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *ElimDuty) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *ElimDuty) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *ElimDuty) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.BlockSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.BlockSeconds))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Restarts != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.Restarts))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.AbortValue != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.AbortValue))
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Arguments) > 0 {
+		for iNdEx := len(m.Arguments) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Arguments[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if m.Master {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Master)
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Resources) > 0 {
+		for iNdEx := len(m.Resources) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Resources[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0xa
+		}
 	}
 	return len(dAtA) - i, nil
 }
@@ -920,6 +1107,29 @@ func (m *ToAgent) SizeVT() (n int) {
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Reconfiguration)
+	if m.ElimDuty != nil {
+		l = m.ElimDuty.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *ElimDuty) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	for _, e := range m.Resources {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Master)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Arguments)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.AbortValue)
+	n += protobuf_go_lite.SizeVarintPtr(1, m.Restarts)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.BlockSeconds)
 	n += len(m.unknownFields)
 	return n
 }
@@ -1379,6 +1589,124 @@ func (m *ToAgent) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Reconfiguration = uint64(_v64)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ElimDuty", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.ElimDuty == nil {
+				m.ElimDuty = &ElimDuty{}
+			}
+			if err := m.ElimDuty.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *ElimDuty) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: ElimDuty: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: ElimDuty: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Resources", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Resources = append(m.Resources, &CatalogRecord_Resource{})
+			if err := m.Resources[len(m.Resources)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Master", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Master = bool(v)
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Arguments", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Arguments = append(m.Arguments, v)
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field AbortValue", wireType)
+			}
+			m.AbortValue = 0
+			m.AbortValue, iNdEx, err = protobuf_go_lite.DecodeVarintInt32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Restarts", wireType)
+			}
+			var v uint32
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Restarts = &v
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field BlockSeconds", wireType)
+			}
+			m.BlockSeconds = 0
+			m.BlockSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -84,6 +84,7 @@ const (
 	SiteRequest_BACKFILL            SiteRequest_Topic = 15
 	SiteRequest_SERVICE_CLASSES     SiteRequest_Topic = 16
 	SiteRequest_GUARANTEE_POOLS     SiteRequest_Topic = 17
+	SiteRequest_COMPUTE_UNITS       SiteRequest_Topic = 18
 )
 
 // Enum value maps for SiteRequest_Topic.
@@ -107,6 +108,7 @@ var (
 		15: "BACKFILL",
 		16: "SERVICE_CLASSES",
 		17: "GUARANTEE_POOLS",
+		18: "COMPUTE_UNITS",
 	}
 	SiteRequest_Topic_value = map[string]int32{
 		"NO_TOPIC":            0,
@@ -127,6 +129,7 @@ var (
 		"BACKFILL":            15,
 		"SERVICE_CLASSES":     16,
 		"GUARANTEE_POOLS":     17,
+		"COMPUTE_UNITS":       18,
 	}
 )
 
@@ -1764,6 +1767,8 @@ type CatalogRecord_Resource struct {
 	Dynamic       bool                        `protobuf:"varint,5,opt,name=dynamic,proto3" json:"dynamic,omitempty"`
 	BuiltIn       bool                        `protobuf:"varint,6,opt,name=built_in,json=builtIn,proto3" json:"builtIn,omitempty"`
 	Description   string                      `protobuf:"bytes,7,opt,name=description,proto3" json:"description,omitempty"`
+	// Above zero if an elim reports it.
+	IntervalSeconds int64 `protobuf:"varint,8,opt,name=interval_seconds,json=intervalSeconds,proto3" json:"intervalSeconds,omitempty"`
 }
 
 func (x *CatalogRecord_Resource) Reset() {
@@ -1819,6 +1824,13 @@ func (x *CatalogRecord_Resource) GetDescription() string {
 		return x.Description
 	}
 	return ""
+}
+
+func (x *CatalogRecord_Resource) GetIntervalSeconds() int64 {
+	if x != nil {
+		return x.IntervalSeconds
+	}
+	return 0
 }
 
 type CatalogRecord_Model struct {
@@ -2585,6 +2597,9 @@ func (this *CatalogRecord_Resource) EqualVT(that *CatalogRecord_Resource) bool {
 		return false
 	}
 	if this.Description != that.Description {
+		return false
+	}
+	if this.IntervalSeconds != that.IntervalSeconds {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4287,6 +4302,11 @@ func (m *CatalogRecord_Resource) MarshalToSizedBufferVT(dAtA []byte) (int, error
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.IntervalSeconds != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.IntervalSeconds))
+		i--
+		dAtA[i] = 0x40
+	}
 	if len(m.Description) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
 		i--
@@ -5042,6 +5062,7 @@ func (m *CatalogRecord_Resource) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.Dynamic)
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.BuiltIn)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.IntervalSeconds)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7466,6 +7487,15 @@ func (m *CatalogRecord_Resource) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.Description = v
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field IntervalSeconds", wireType)
+			}
+			m.IntervalSeconds = 0
+			m.IntervalSeconds, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
