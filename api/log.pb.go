@@ -400,6 +400,9 @@ func (*Event_ShareUsage) isEvent_Kind() {}
 type Configured struct {
 	unknownFields []byte
 	Files         []*ConfigFile `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// The moment and the local clock that choose the branches of #if time().
+	Time             int64 `protobuf:"varint,2,opt,name=time,proto3" json:"time,omitempty"`
+	UtcOffsetSeconds int32 `protobuf:"zigzag32,3,opt,name=utc_offset_seconds,json=utcOffsetSeconds,proto3" json:"utcOffsetSeconds,omitempty"`
 }
 
 func (x *Configured) Reset() {
@@ -413,6 +416,20 @@ func (x *Configured) GetFiles() []*ConfigFile {
 		return x.Files
 	}
 	return nil
+}
+
+func (x *Configured) GetTime() int64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
+}
+
+func (x *Configured) GetUtcOffsetSeconds() int32 {
+	if x != nil {
+		return x.UtcOffsetSeconds
+	}
+	return 0
 }
 
 type ConfigFile struct {
@@ -2009,6 +2026,12 @@ func (this *Configured) EqualVT(that *Configured) bool {
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Files, that.Files, func() *ConfigFile { return &ConfigFile{} }) {
 		return false
 	}
+	if this.Time != that.Time {
+		return false
+	}
+	if this.UtcOffsetSeconds != that.UtcOffsetSeconds {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -3483,6 +3506,16 @@ func (m *Configured) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.UtcOffsetSeconds != 0 {
+		i = protobuf_go_lite.EncodeZigzag32(dAtA, i, m.UtcOffsetSeconds)
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Time != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Time))
+		i--
+		dAtA[i] = 0x10
 	}
 	if len(m.Files) > 0 {
 		for iNdEx := len(m.Files) - 1; iNdEx >= 0; iNdEx-- {
@@ -5538,6 +5571,8 @@ func (m *Configured) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Time)
+	n += protobuf_go_lite.SizeZigzagNonZero(1, m.UtcOffsetSeconds)
 	n += len(m.unknownFields)
 	return n
 }
@@ -6715,6 +6750,27 @@ func (m *Configured) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Time", wireType)
+			}
+			m.Time = 0
+			m.Time, iNdEx, err = protobuf_go_lite.DecodeVarintInt64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UtcOffsetSeconds", wireType)
+			}
+			var v int32
+			var _v32 int32
+			_v32, iNdEx, err = protobuf_go_lite.DecodeSint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = int32(_v32)
+			m.UtcOffsetSeconds = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -3,6 +3,8 @@ package cluster
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"basalt/api"
 	"basalt/internal/lsf/config"
@@ -61,18 +63,43 @@ func (s *State) Apply(event *api.Event, now Time) error {
 	return nil
 }
 
-// Configured returns the event that makes these files the configuration.
-func Configured(files []config.File) *api.Event {
-	configured := new(api.Configured)
+// Configured returns the event that makes these files the configuration, with the branches of #if time() that
+// apply at a local time.
+func Configured(files []config.File, at time.Time) *api.Event {
+	var stored []*api.ConfigFile
 	for _, file := range files {
-		configured.Files = append(configured.Files, &api.ConfigFile{Name: file.Name, Text: []byte(file.Text)})
+		stored = append(stored, &api.ConfigFile{Name: file.Name, Text: []byte(file.Text)})
 	}
-	return &api.Event{Kind: &api.Event_Configured{Configured: configured}}
+	return configuredAt(stored, at)
+}
+
+func configuredAt(files []*api.ConfigFile, at time.Time) *api.Event {
+	_, offset := at.Zone()
+	return &api.Event{Kind: &api.Event_Configured{Configured: &api.Configured{Files: files, Time: at.UnixMilli(), UtcOffsetSeconds: int32(offset)}}}
+}
+
+func momentOf(event *api.Configured) time.Time {
+	return Time(event.Time).In(time.FixedZone("", int(event.UtcOffsetSeconds)))
 }
 
 // HasConfiguration reports whether a Configured event would change nothing.
 func (s *State) HasConfiguration(event *api.Event) bool {
-	return s.configured.EqualVT(event.GetConfigured())
+	next := event.GetConfigured()
+	holds, _ := s.Config.HoldsAt(momentOf(next))
+	return holds && slices.EqualFunc(s.configured.Files, next.Files, (*api.ConfigFile).EqualVT)
+}
+
+// TimeSwitch keeps the configuration in step with #if time(). It returns the event to record now, which is nil if
+// the right branches are in force, and when to ask again, which is zero for never. Ask after each reconfiguration too.
+func (s *State) TimeSwitch(now Time) (event *api.Event, next Time) {
+	holds, change := s.Config.HoldsAt(now.In(s.Zone))
+	if !holds {
+		event = configuredAt(s.configured.Files, now.In(s.Zone))
+	}
+	if !change.IsZero() {
+		next = Time(change.UnixMilli())
+	}
+	return event, next
 }
 
 // ConfigFiles returns the files of the present configuration.
@@ -87,7 +114,7 @@ func filesOf(event *api.Configured) []config.File {
 }
 
 func (s *State) configure(event *api.Configured) error {
-	loaded, report := config.Load(filesOf(event))
+	loaded, report := config.Load(filesOf(event), momentOf(event))
 	if loaded == nil {
 		return fmt.Errorf("the stored configuration does not load: %s", report.Errors[0])
 	}

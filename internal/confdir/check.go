@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"basalt/internal/lsf/config"
 )
@@ -19,7 +20,7 @@ func CheckConfig(w io.Writer, dir string) (ok bool) {
 	}
 	files := Complete(given, Site{Hosts: []string{"localhost"}, Admin: "root"})
 	egroups := config.Egroups(files)
-	cfg, report := config.Load(slices.Concat(files, emptyAnswers(egroups)))
+	cfg, report := config.Check(slices.Concat(files, emptyAnswers(egroups)), time.Now())
 	settings := slices.DeleteFunc(report.Settings, func(use config.SettingUse) bool {
 		i := indexOf(given, use.File)
 		return i < 0 || (given[i] != files[i] && use.Line > strings.Count(given[i].Text, "\n")+1)

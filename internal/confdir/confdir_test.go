@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/lsfconf"
@@ -49,7 +50,7 @@ func install(t *testing.T, from string, site Site) (*config.Config, []config.Fil
 		t.Fatal(err)
 	}
 	files := mustRead(t, site.Dir)
-	c, report := config.Load(files)
+	c, report := config.Check(files, time.Now())
 	if c == nil || len(report.Warnings) > 0 {
 		t.Fatal(report.Errors, report.Warnings)
 	}

@@ -31,7 +31,7 @@ func (c *call) reconfigure(request *api.Reconfigure) (*api.Response, error) {
 	if err != nil {
 		return &api.Response{Reconfigured: &api.Reconfigured{Errors: []string{err.Error()}}}, nil
 	}
-	_, report := config.Load(files)
+	_, report := config.Check(files, now().In(view.Zone))
 	result := &api.Reconfigured{Errors: sentences(report.Errors), Warnings: sentences(report.Warnings)}
 	for _, failure := range failures {
 		// A copy of a site's files comes without its egroup, and can still be reconfigured.
@@ -79,10 +79,15 @@ func (c *call) editHostGroup(group string, hosts []string, add bool) error {
 }
 
 func (t *turn) configure(files []config.File) {
-	if event := cluster.Configured(files); !t.state.HasConfiguration(event) {
-		t.Record(event)
-		t.nextSweep = min(t.nextSweep, t.now.Add(t.state.Config.Params.CleanPeriod))
+	if event := cluster.Configured(files, t.localTime()); !t.state.HasConfiguration(event) {
+		t.adoptConfiguration(event)
 	}
+}
+
+func (t *turn) adoptConfiguration(event *api.Event) {
+	t.Record(event)
+	t.nextSweep = min(t.nextSweep, t.now.Add(t.state.Config.Params.CleanPeriod))
+	_, t.nextSwitch = t.state.TimeSwitch(t.now)
 }
 
 func sentences(findings []config.Finding) []string {

@@ -42,7 +42,7 @@ func TestANewClusterStartsDespiteEgroup(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	loaded, report := config.Load(files)
+	loaded, report := config.Check(files, time.Now())
 	if groups := loaded.UserGroups(); len(groups[0].Members) != 0 || len(groups[1].Members) != 1 || len(report.Warnings) != 1 {
 		t.Error(groups, report.Warnings)
 	}

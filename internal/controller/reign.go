@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,13 +31,15 @@ type reign struct {
 	hpcAllocation atomic.Bool
 
 	// The rest belongs to the goroutine that takes turns.
-	name      uint64
-	turns     uint64
-	began     cluster.Time
-	nextSweep cluster.Time
-	state     *cluster.State
-	scheduler *sched.Scheduler
-	sessions  map[string]*session
+	name           uint64
+	turns          uint64
+	began          cluster.Time
+	nextSweep      cluster.Time
+	nextSwitch     cluster.Time // of #if time(); zero is never
+	badSwitchUntil cluster.Time
+	state          *cluster.State
+	scheduler      *sched.Scheduler
+	sessions       map[string]*session
 }
 
 func now() cluster.Time { return cluster.Time(time.Now().UnixMilli()) }
@@ -77,11 +80,12 @@ func (r *reign) begin() error {
 		if err != nil {
 			return fatalError{err}
 		}
-		if _, report := config.Load(files); len(report.Errors) > 0 {
+		if _, report := config.Check(files, t.localTime()); len(report.Errors) > 0 {
 			return fatalError{fmt.Errorf("the configuration does not load: %s", report.Errors[0])}
 		}
-		t.Record(cluster.Configured(files))
+		t.Record(cluster.Configured(files, t.localTime()))
 	}
+	t.switchByTime()
 	for _, host := range r.state.Config.Hosts {
 		r.state.ReportLoad(host.Name, nil)
 		r.state.ReportAddress(host.Name, "")
@@ -109,6 +113,7 @@ func (r *reign) takeTurns() error {
 			}
 		}
 		t := r.newTurn()
+		t.switchByTime()
 		for input := first; input != nil; input = r.nextInput(t) {
 			input(t)
 		}
@@ -139,7 +144,7 @@ func (r *reign) idleTime(workLeft bool) time.Duration {
 	if workLeft {
 		return 0
 	}
-	due := r.nextSweep
+	due := min(r.nextSweep, cmp.Or(r.nextSwitch, r.nextSweep))
 	if alarm := r.scheduler.NextAlarm(); alarm != 0 {
 		due = min(due, alarm)
 	}

@@ -33,7 +33,7 @@ func newWorld(t testing.TB) *world {
 	w := &world{TB: t, dir: t.TempDir(), at: now()}
 	w.start()
 	t.Cleanup(func() { w.Close() })
-	w.do(cluster.Configured(confdir.Complete(nil, confdir.Site{Hosts: []string{"h"}, Admin: "ann"})))
+	w.do(cluster.Configured(confdir.Complete(nil, confdir.Site{Hosts: []string{"h"}, Admin: "ann"}), time.Time{}))
 	return w
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -111,7 +112,7 @@ func (c *cluster) installConfig(source string) (err error) {
 			return err
 		}
 	}
-	loaded, report := config.Load(confdir.Complete(files, c.site()))
+	loaded, report := config.Check(confdir.Complete(files, c.site()), time.Now())
 	if err := faults(report); err != nil {
 		return fmt.Errorf("the configuration in %s does not load:\n%w", source, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -24,7 +25,7 @@ func faults(report *config.Report) (err error) {
 }
 
 func loadFiles(files []config.File) (*config.Config, error) {
-	loaded, report := config.Load(files)
+	loaded, report := config.Check(files, time.Now())
 	return loaded, faults(report)
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -69,7 +70,7 @@ func (w *world) happen(t *rapid.T) {
 			[2]api.JobState{api.JobState_RUN, api.JobState_USUSP})
 		w.move(job.ID(), pick(t, job.Array.All(), cluster.Only(0)), move[0], move[1])
 	case kind == 17:
-		w.Record(cluster.Configured(testFiles(pick(t, 5, 10, 20))))
+		w.Record(cluster.Configured(testFiles(pick(t, 5, 10, 20)), time.Time{}))
 	case kind == 18:
 		w.state.ReportLoad(pick(t, hostSlots...).name, nil)
 	case kind < 21:

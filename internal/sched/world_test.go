@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -82,7 +83,7 @@ type world struct {
 
 func newWorld(t rapid.TB) *world {
 	w := &world{t: t, state: cluster.New(), now: 1}
-	w.Record(cluster.Configured(testFiles(20)))
+	w.Record(cluster.Configured(testFiles(20), time.Time{}))
 	for _, host := range hostSlots {
 		facts := &api.HostFacts{Cpus: uint32(host.slots), MemoryBytes: int64(host.slots) * 1000 * int64(lsf.MB)}
 		w.Record(&api.Event{Kind: &api.Event_HostDescribed{HostDescribed: &api.HostDescribed{Host: host.name, Facts: facts}}})

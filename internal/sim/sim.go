@@ -21,12 +21,13 @@ type Cluster struct {
 	// Budget, unless it is zero, is the number of events and turns after which nothing more happens.
 	Budget int
 
-	scheduler *sched.Scheduler
-	workload  Workload
-	runs      map[cluster.RunID]*run
-	ends      *btree.BTreeG[*run]
-	spent     int
-	failed    error
+	scheduler  *sched.Scheduler
+	workload   Workload
+	runs       map[cluster.RunID]*run
+	ends       *btree.BTreeG[*run]
+	spent      int
+	nextSwitch cluster.Time // of #if time(); zero is never
+	failed     error
 }
 
 // Hardware describes a host of a configuration.
@@ -35,7 +36,7 @@ type Hardware func(*config.Config, *config.Host) *api.HostFacts
 // New returns an empty cluster whose hosts are all up and idle.
 func New(files []config.File, hardware Hardware, now cluster.Time, workload Workload) (*Cluster, error) {
 	state := cluster.New()
-	if err := state.Apply(cluster.Configured(files), now); err != nil {
+	if err := state.Apply(cluster.Configured(files, now.In(state.Zone)), now); err != nil {
 		return nil, err
 	}
 	for _, host := range state.Config.Hosts {
@@ -69,6 +70,7 @@ func Continue(state *cluster.State, now cluster.Time, workload Workload) *Cluste
 	}
 	state.TakeChanges()
 	state.TakeTransitions()
+	_, c.nextSwitch = state.TimeSwitch(now)
 	c.scheduler = sched.New(state, now)
 	return c
 }
@@ -82,7 +84,9 @@ func (c *Cluster) Record(event *api.Event) {
 		return
 	}
 	c.spent++
-	c.failed = c.State.Apply(event, c.Now)
+	if c.failed = c.State.Apply(event, c.Now); event.GetConfigured() != nil {
+		_, c.nextSwitch = c.State.TimeSwitch(c.Now)
+	}
 	for _, t := range c.State.TakeTransitions() {
 		if t.Next.State.Started() {
 			c.follow(t.Job, t.Span.From, t.Next)
@@ -118,12 +122,21 @@ func (c *Cluster) Turn() {
 	for next, found := c.ends.Min(); found && next.due <= c.Now && c.failed == nil; next, found = c.ends.Min() {
 		c.end(next)
 	}
+	if c.nextSwitch != 0 && c.Now >= c.nextSwitch {
+		var event *api.Event
+		if event, c.nextSwitch = c.State.TimeSwitch(c.Now); event != nil {
+			c.Record(event)
+		}
+	}
 	c.scheduler.Run(c, c.Now)
 }
 
 // Next is when something happens by itself, if it ever does.
 func (c *Cluster) Next() (_ cluster.Time, ever bool) {
 	alarm := c.scheduler.NextAlarm()
+	if c.nextSwitch != 0 && (alarm == 0 || c.nextSwitch < alarm) {
+		alarm = c.nextSwitch
+	}
 	if first, found := c.ends.Min(); found && (alarm == 0 || first.due <= alarm) {
 		return first.due, !c.Full()
 	}

@@ -1,5 +1,5 @@
-// Package config reads LSF's configuration files. Loading is a pure function of their text, so every controller
-// that replays the same files has the same Config. A Config never changes once loaded.
+// Package config reads LSF's configuration files. Loading is a pure function of their text and a time, so every
+// controller that replays the same files has the same Config. A Config never changes once loaded.
 package config
 
 import (
@@ -42,6 +42,8 @@ type Config struct {
 	elimFed      map[resreq.ID]bool
 	facts        map[HostIndex]Facts
 	defaultFacts Facts
+	conditions   []timeCondition   // of every #if and #elif
+	verdicts     []byte            // and how each fell
 	limits       userIndex[*Limit] // all but those of lsb.users
 	userRules    userRules
 

@@ -19,7 +19,7 @@ func (e Egroup) FileName() string { return "egroup " + e.Option + " " + e.Name }
 
 // Egroups lists the groups whose GROUP_MEMBER is (!), whatever the faults of the files.
 func Egroups(files []File) []Egroup {
-	l := newLoader(files)
+	l := newSurveyor(files)
 	var groups []Egroup
 	for _, kind := range []struct{ file, section, option string }{{"lsb.users", "UserGroup", "-u"}, {"lsb.hosts", "HostGroup", "-m"}} {
 		for _, r := range l.surveyRows(kind.file, kind.section) {

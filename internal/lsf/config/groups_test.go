@@ -64,9 +64,9 @@ func TestHostEditsActLikeASet(t *testing.T) {
 			for _, host := range named {
 				in[host] = add
 			}
-			c, _ = Load(files)
+			c, _ = Check(files, mondayNoon)
 		}
-		c, _ = Load(c.KeepHostEdits(site.with(nil)))
+		c, _ = Load(c.KeepHostEdits(site.with(nil)), mondayNoon)
 		want := slices.DeleteFunc(slices.Clone(hosts), func(host string) bool { return !in[host] })
 		nodes, most := c.HostGroups()[0].Members, c.HostGroups()[1].Members
 		if !slices.Equal(nodes, want) || slices.Contains(most, "node1") != in["node1"] {

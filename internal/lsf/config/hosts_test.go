@@ -90,15 +90,14 @@ func TestSlots(t *testing.T) {
 		rows("default 1 -", "LINUX 2 -", "Fast 3 -", "g 4 -", "node3 5 -"): "2 3 4 5 2 0",
 		rows("node* ! -", "gpu1 () -"):                                     "0 -1 -1 -1 -2 0",
 		rows():                                                             "-2 -2 -2 -2 -2 0",
-		rows("default 8 2", "g 4 -"):                                       "8x 8x 4 4 8x 0",
-		rows("#if time(8-17)", "g 1 -", "#endif", "default 8 -"):           "8 8 8x 8x 8 0",
-		rows("default 8 -") + block("HostPartition", "HOSTS = g", "USER_SHARES = [ann,1]"): "8 8 8x 8x 8 0",
+		rows("default 8 2", "g 4 -"):                                       "8 8 4 4 8 0",
+		rows("#if time(8-17)", "g 1 -", "#endif", "default 8 -"):           "8 8 1 1 8 0",
 	} {
 		c, _ := mustLoad(t, texts{"lsb.hosts": text})
 		var got []string
 		for _, host := range c.Hosts {
 			p := c.Profile(host, Detected{Arch: "amd64"})
-			got = append(got, fmt.Sprint(p.Slots)+strings.Repeat("x", min(1, len(p.ClosedBecause))))
+			got = append(got, fmt.Sprint(p.Slots))
 		}
 		equal(t, text, strings.Join(got, " "), want)
 	}

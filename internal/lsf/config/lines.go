@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"basalt/internal/lsf/lsfconf"
 )
@@ -28,11 +27,6 @@ type scanner struct {
 	including []string
 }
 
-type branch struct {
-	opened place
-	taken  bool
-}
-
 func (l *loader) scan(name string) []line {
 	s := scanner{loader: l}
 	s.scanFile(name)
@@ -49,8 +43,10 @@ func (s *scanner) scanFile(name string) {
 		at.line++
 		if strings.HasPrefix(text, "#") {
 			s.directive(at, text)
-		} else if !slices.ContainsFunc(s.branches, func(b branch) bool { return !b.taken }) {
+		} else if s.applies() {
 			s.add(at, cutComment(text))
+		} else {
+			s.skip(cutComment(text))
 		}
 	}
 	s.endLine()
@@ -81,28 +77,9 @@ func (s *scanner) endLine() {
 func (s *scanner) directive(at place, text string) {
 	if path, ok := IncludePath(text); ok {
 		s.include(at, path)
-		return
+	} else if keyword, condition := branchKeyword(text[1:]); keyword != "" {
+		s.branch(at, keyword, condition)
 	}
-	condition, _, _ := strings.Cut(text[1:], "#")
-	switch word := strings.ToLower(strings.Join(strings.Fields(condition), "")); {
-	case strings.IndexFunc(condition, unicode.IsSpace) == 0:
-	case isTimeCondition(word, "if"):
-		s.branches = append(s.branches, branch{opened: at})
-		s.list(at, "#if time()", Unsupported, "the #else branch applies at all times")
-		s.warn(at, "#if time() is not supported yet: the #else branch applies at all times")
-	case word != "else" && word != "endif" && !isTimeCondition(word, "elif"):
-	case len(s.branches) == 0:
-		s.warn(at, "there is no #if time() before this line, so it is read as a comment")
-	case word == "endif":
-		s.branches = s.branches[:len(s.branches)-1]
-	default:
-		s.branches[len(s.branches)-1].taken = word == "else"
-	}
-}
-
-func isTimeCondition(text, keyword string) bool {
-	condition, found := strings.CutPrefix(text, keyword)
-	return found && strings.HasPrefix(strings.TrimLeft(condition, "(!"), "time(")
 }
 
 // IncludePath returns the path that a line names, if the line is an #INCLUDE.

@@ -49,11 +49,20 @@ type loader struct {
 	kept          map[*Queue]row // the settings that are read once every queue is known
 	classPlaces   map[*ServiceClass]place
 	unnamedLimits int
+
+	moment       time.Time // at which #if time() is evaluated
+	everyBranch  bool      // instead, for a survey
+	branchUses   []branchUse
+	skippedWords map[string]bool
 }
 
-// Load reads a configuration. Any file may be absent. The Config is nil if the report has errors.
-func Load(files []File) (*Config, *Report) {
+// Load reads a configuration as it is at a time, of whose location only the UTC offset counts. Any file may be absent.
+// The Config is nil if the report has errors.
+func Load(files []File, at time.Time) (*Config, *Report) { return load(files, at).result() }
+
+func load(files []File, at time.Time) *loader {
 	l := newLoader(files)
+	l.moment = at
 	// Each file refers only to names from those before it.
 	l.loadShared()
 	l.loadUsers()
@@ -65,7 +74,12 @@ func Load(files []File) (*Config, *Report) {
 	l.loadApplications()
 	l.loadPolicies()
 	l.loadFacts()
+	maps.Copy(l.userNames, l.skippedWords)
 	l.unixGroups = slices.Sorted(maps.Keys(l.userNames))
+	return l
+}
+
+func (l *loader) result() (*Config, *Report) {
 	l.sort()
 	if len(l.Errors) > 0 {
 		return nil, l.Report
@@ -89,12 +103,13 @@ func newLoader(files []File) *loader {
 			elimFed:      map[resreq.ID]bool{},
 			facts:        map[HostIndex]Facts{},
 		},
-		Report:      &Report{},
-		files:       map[string]string{},
-		userNames:   map[string]bool{},
-		hostChoices: map[string]listedHosts{},
-		kept:        map[*Queue]row{},
-		classPlaces: map[*ServiceClass]place{},
+		Report:       &Report{},
+		files:        map[string]string{},
+		userNames:    map[string]bool{},
+		hostChoices:  map[string]listedHosts{},
+		skippedWords: map[string]bool{},
+		kept:         map[*Queue]row{},
+		classPlaces:  map[*ServiceClass]place{},
 	}
 	for _, file := range files {
 		l.files[file.Name] = file.Text

@@ -48,6 +48,8 @@ var site = texts{
 		queueText("short", "PRIORITY = 40", "HOSTS = nodes+1 others", "USERS = eng", "DESCRIPTION = Ann's own"),
 }
 
+var mondayNoon = time.Date(2027, time.January, 4, 12, 0, 0, 0, time.UTC)
+
 // with returns the site's files, some of them replaced.
 func (base texts) with(changes texts) []File {
 	merged := maps.Clone(base)
@@ -61,7 +63,7 @@ func (base texts) with(changes texts) []File {
 
 func mustLoad(t *testing.T, changes texts) (*Config, *Report) {
 	t.Helper()
-	c, report := Load(site.with(changes))
+	c, report := Check(site.with(changes), mondayNoon)
 	if c == nil {
 		t.Fatal(report.Errors)
 	}
@@ -99,7 +101,7 @@ func TestSite(t *testing.T) {
 }
 
 func TestNoFiles(t *testing.T) {
-	c, _ := Load(nil)
+	c, _ := Check(nil, mondayNoon)
 	equal(t, "parameters", c.Params, Params{
 		LimitUnit: lsf.KB, DefaultQueues: []string{"default"}, DefaultProject: "default",
 		MaxArrayIndex: 1_000_000, CleanPeriod: time.Hour, TerminateInterval: 10 * time.Second,
@@ -212,7 +214,7 @@ func TestErrors(t *testing.T) {
 		{"basalt.facts:3", block("Host", "HOSTNAME MAXMEM", "default big"), "not a size"},
 	} {
 		file, _, _ := strings.Cut(test.place, ":")
-		c, report := Load(site.with(texts{file: test.text}))
+		c, report := Check(site.with(texts{file: test.text}), mondayNoon)
 		equal(t, test.text+" loads", c != nil, false)
 		expectFinding(t, report.Errors, test.place, test.want)
 	}
@@ -265,7 +267,7 @@ func TestEverySettingIsListed(t *testing.T) {
 	}
 	equal(t, "settings", got, []string{
 		"1 Begin PluginModule not needed", "2 QUEUE_NAME honoured", "3 CHUNK_JOB_SIZE not needed",
-		"4 SCRATCH unsupported", "5 RC_HOSTS unsupported", "6 COLOUR unsupported",
+		"4 SCRATCH honoured", "5 RC_HOSTS unsupported", "6 COLOUR unsupported",
 	})
 }
 
@@ -286,7 +288,7 @@ func largeSite() []File {
 }
 
 func TestQueuesShareEqualHosts(t *testing.T) {
-	c, _ := Load(largeSite())
+	c, _ := Check(largeSite(), mondayNoon)
 	equal(t, "hosts", len(c.Hosts), 12_000)
 	equal(t, "shared", &c.Queues[0].Hosts.Level[0] == &c.Queues[50].Hosts.Level[0], true)
 }
@@ -294,6 +296,6 @@ func TestQueuesShareEqualHosts(t *testing.T) {
 func BenchmarkLoadLargeSite(b *testing.B) {
 	files := largeSite()
 	for b.Loop() {
-		Load(files)
+		Check(files, mondayNoon)
 	}
 }

@@ -22,7 +22,7 @@ type Outline struct {
 
 // Survey outlines the files, whatever their faults.
 func Survey(files []File) Outline {
-	l := newLoader(files)
+	l := newSurveyor(files)
 	l.loadShared()
 	clusterFile := l.clusterFile(files)
 	o := Outline{Cluster: l.Cluster}
@@ -49,6 +49,13 @@ func Survey(files []File) Outline {
 	o.Queues = l.surveyNames("lsb.queues", "QUEUE_NAME")
 	o.DefaultQueues = l.surveyNames("lsb.params", "DEFAULT_QUEUE")
 	return o
+}
+
+// newSurveyor returns a loader that sees the lines of all times at once.
+func newSurveyor(files []File) *loader {
+	l := newLoader(files)
+	l.everyBranch = true
+	return l
 }
 
 func (l *loader) surveyRows(file, name string) []row {

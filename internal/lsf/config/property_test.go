@@ -44,7 +44,7 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 			text = strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "line end"))
 			saved[file.Name] = rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "mark") + text
 		}
-		c, report := Load(saved.with(nil))
+		c, report := Check(saved.with(nil), mondayNoon)
 		if c == nil || len(report.Warnings) > 0 {
 			t.Fatal(report.Errors, report.Warnings)
 		}
@@ -96,9 +96,9 @@ func TestDamageIsReportedWithItsPlace(t *testing.T) {
 		}
 		files := damaged.with(nil)
 		Survey(files)
-		c, report := Load(files)
+		c, report := Check(files, mondayNoon)
 		slices.Reverse(files)
-		if _, again := Load(files); (c == nil) != (len(report.Errors) > 0) || !reflect.DeepEqual(report, again) {
+		if _, again := Check(files, mondayNoon); (c == nil) != (len(report.Errors) > 0) || !reflect.DeepEqual(report, again) {
 			t.Fatal(report, again)
 		}
 		for _, finding := range slices.Concat(report.Errors, report.Warnings) {

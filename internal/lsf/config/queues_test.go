@@ -44,8 +44,8 @@ func TestTaskLimit(t *testing.T) {
 
 func TestWhatClosesAQueue(t *testing.T) {
 	for _, line := range []string{
-		"UJOB_LIMIT = 4", "RUN_WINDOW = 5:19:00-1:8:30", "HOST_PRE_EXEC = check >> log",
-		"CONTAINER = docker[image(x)]", "FAIRSHARE = USER_SHARES[[ann,1]]", "RES_REQ = select[gone]", "RES_REQ = cu[type=rack]",
+		"SLOT_SHARE = 4", "STOP_COND = gone > 1", "HOST_PRE_EXEC = check >> log",
+		"CONTAINER = docker[image(x)]", "RES_REQ = select[gone]", "RES_REQ = cu[type=rack]",
 	} {
 		name, _, _ := strings.Cut(line, " ")
 		if reason := loadQueue(t, line).ClosedBecause; !strings.HasPrefix(reason, name) || !strings.Contains(reason, "lsb.queues:3") {
@@ -69,22 +69,15 @@ func TestWhatOtherFilesClose(t *testing.T) {
 		changes texts
 		closed  string
 	}{
-		{limit("PER_USER = all", "SLOTS = 4"), "short long"},
-		{limit("QUEUES = long gone", "SLOTS = 4"), "long"},
-		{limit("PER_QUEUE = all ~long", "SLOTS = 4"), "short"},
-		{limit("NAME = l", "USERS QUEUES SLOTS", "(ann) (short) 4"), "short"},
-		{limit("USERS QUEUES SLOTS", "(ann) - 4"), "short long"},
-		{limit("#if time(8-17)", "QUEUES = long", "#endif", "SLOTS = 4"), "short long"},
-		{limit("#if time(8-17)", "QUEUES = long", "SLOTS = 4", "#endif"), "long"},
-		{limit("USERS QUEUES SLOTS"), ""},
-		{texts{"lsb.users": block("User", "USER_NAME MAX_JOBS JL/P", "eng@ 4 -")}, "short long"},
-		{texts{"lsb.users": block("User", "USER_NAME MAX_JOBS", "ann -")}, ""},
+		{limit("PER_USER = all", "SLOTS = 4"), ""},
+		{limit("PER_USER = all", "LICENSE = [a,4]"), "short long"},
+		{limit("QUEUES = long gone", "FWD_SLOTS = 4"), "long"},
+		{limit("PER_QUEUE FWD_SLOTS", "(all ~long) 4"), "short"},
+		{limit("QUEUES SLOTS FWD_SLOTS", "(long) 4 -"), ""},
 		{groups("ops (!)", "eng (all ~ops)"), "short"},
-		{groups("#if time(8-17)", "eng (ann)", "#else", "eng (all)", "#endif"), "short"},
 		{texts{"lsb.hosts": block("HostGroup", "GROUP_NAME GROUP_MEMBER", "nodes (!)")}, ""},
 		{texts{"lsb.hosts": block("HostGroup", "GROUP_NAME GROUP_MEMBER", "a (!)", "b (a)", "nodes (all ~b)")}, "short"},
 		{groups("ops (!)", "eng (ops bob)"), ""},
-		{texts{"lsb.queues": "#if time(8-17)\n" + queueText("long", "USERS = ann") + "#else\n" + queueText("long") + "#endif"}, "long"},
 	} {
 		c, report := mustLoad(t, test.changes)
 		var closed []string
@@ -102,22 +95,13 @@ func TestWhatOtherFilesClose(t *testing.T) {
 	}
 }
 
-func TestElseBranchApplies(t *testing.T) {
-	c, report := mustLoad(t, texts{"lsb.params": block("Parameters",
-		"#if time(8-17) && !time(12-13)", "DEFAULT_QUEUE = short", "#elif time(18-19)", "DEFAULT_QUEUE = short",
-		"#else # at night", "DEFAULT_QUEUE = long", "#endif", "#if you like, comment on it", "# else")})
-	equal(t, "default queues", c.Params.DefaultQueues, []string{"long"})
-	equal(t, "warnings", len(report.Warnings), 1)
-	expectFinding(t, report.Warnings, "lsb.params:2", "#if time()")
-}
-
 func TestInclude(t *testing.T) {
 	c, _ := mustLoad(t, texts{
 		"lsb.queues":  "#include the limits below\n" + queueText("short", "#INCLUDE “more/limits” # shared", "NICE = 3"),
-		"more/limits": "PRIORITY = 7\nUJOB_LIMIT = 2",
+		"more/limits": "PRIORITY = 7\nSLOT_SHARE = 2",
 	})
 	equal(t, "settings", [2]int{c.Queues[0].Priority, c.Queues[0].Nice}, [2]int{7, 3})
-	equal(t, "closed", c.Queues[0].ClosedBecause, "UJOB_LIMIT at more/limits:2 is not supported yet")
+	equal(t, "closed", c.Queues[0].ClosedBecause, "SLOT_SHARE at more/limits:2 is not supported yet")
 }
 
 func TestUsers(t *testing.T) {

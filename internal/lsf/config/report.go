@@ -14,6 +14,8 @@ import (
 type Report struct {
 	Errors, Warnings []Finding
 	Settings         []SettingUse
+
+	known map[Finding]bool // while reports of several times are merged
 }
 
 // Finding is a fault and where it is.

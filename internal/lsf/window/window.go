@@ -92,7 +92,7 @@ func FirstReading(reading time.Time, zone *time.Location) time.Time {
 	const longerThanAnyOffset = 15 * time.Hour
 	for t := reading.Add(-longerThanAnyOffset).In(zone); ; {
 		_, offset := t.Zone()
-		_, change := t.ZoneBounds()
+		change := NextReset(t)
 		at := reading.Add(-time.Duration(offset) * time.Second).In(zone)
 		switch {
 		case at.Before(t):
@@ -102,6 +102,16 @@ func FirstReading(reading time.Time, zone *time.Location) time.Time {
 		}
 		t = change
 	}
+}
+
+// NextReset is when the clocks of a time's location may next be set. Never is the zero time.
+func NextReset(t time.Time) time.Time {
+	_, reset := t.ZoneBounds()
+	if !reset.IsZero() && !reset.After(t) {
+		// Where a zone follows a yearly rule, Go ends a leap year a day early, and says so all of that day.
+		return reset.Add(minutesPerDay * time.Minute)
+	}
+	return reset
 }
 
 // Set is several windows, and is open during any of them. The empty set is always open.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"basalt/api"
 	"basalt/internal/confdir"
@@ -23,7 +24,7 @@ func complete(files []config.File, hosts []trace.Host) ([]config.File, error) {
 		site.Hosts = append(site.Hosts, host.Name)
 	}
 	files = confdir.Complete(files, site)
-	if loaded, report := config.Load(files); loaded == nil {
+	if loaded, report := config.Check(files, time.Now()); loaded == nil {
 		var faults strings.Builder
 		for _, fault := range report.Errors {
 			fmt.Fprint(&faults, "\n", fault)
