@@ -161,13 +161,13 @@ func TestInstallMakesACopyOfItsOwn(t *testing.T) {
 
 func TestCheckConfig(t *testing.T) {
 	var out strings.Builder
-	ok := CheckConfig(&out, tree{"lsb.queues": "Begin Queue\nQUEUE_NAME = a\nUJOB_LIMIT = 2\nEnd Queue\n"}.write(t))
+	ok := CheckConfig(&out, tree{"lsb.queues": "Begin Queue\nQUEUE_NAME = a\nSLOT_SHARE = 2\nEnd Queue\n"}.write(t))
 	const want = `lsb.queues
      2  QUEUE_NAME  honoured     the only setting that a queue needs
-     3  UJOB_LIMIT  unsupported  closes queue a
+     3  SLOT_SHARE  unsupported  closes queue a
 
 note: generated files stand in for lsf.conf, lsf.shared, lsf.cluster.basalt, lsb.params, lsb.hosts, lsb.users
-warning: lsb.queues:3: queue a is closed: UJOB_LIMIT at lsb.queues:3 is not supported yet
+warning: lsb.queues:3: queue a is closed: SLOT_SHARE at lsb.queues:3 is not supported yet
 Cluster basalt can start with 1 host and 1 queue (1 closed): 1 honoured, 0 not needed, 1 unsupported; 1 warning, 0 errors.
 `
 	if !ok || out.String() != want {
