@@ -8,9 +8,67 @@ import (
 	fmt "fmt"
 	protobuf_go_lite "github.com/aperturerobotics/protobuf-go-lite"
 	io "io"
+	strconv "strconv"
 )
 
 // Advance reservations. The code calls them bookings, since a reservation is also what rusage[] makes.
+
+type BookingRequest_Action int32
+
+const (
+	BookingRequest_LIST          BookingRequest_Action = 0
+	BookingRequest_LIST_POLICIES BookingRequest_Action = 1
+	BookingRequest_ADD           BookingRequest_Action = 2
+	BookingRequest_MODIFY        BookingRequest_Action = 3
+	BookingRequest_ADD_HOSTS     BookingRequest_Action = 4
+	BookingRequest_REMOVE_HOSTS  BookingRequest_Action = 5
+	BookingRequest_ADD_USERS     BookingRequest_Action = 6
+	BookingRequest_REMOVE_USERS  BookingRequest_Action = 7
+	BookingRequest_DISABLE       BookingRequest_Action = 8
+	BookingRequest_DELETE        BookingRequest_Action = 9
+)
+
+// Enum value maps for BookingRequest_Action.
+var (
+	BookingRequest_Action_name = map[int32]string{
+		0: "LIST",
+		1: "LIST_POLICIES",
+		2: "ADD",
+		3: "MODIFY",
+		4: "ADD_HOSTS",
+		5: "REMOVE_HOSTS",
+		6: "ADD_USERS",
+		7: "REMOVE_USERS",
+		8: "DISABLE",
+		9: "DELETE",
+	}
+	BookingRequest_Action_value = map[string]int32{
+		"LIST":          0,
+		"LIST_POLICIES": 1,
+		"ADD":           2,
+		"MODIFY":        3,
+		"ADD_HOSTS":     4,
+		"REMOVE_HOSTS":  5,
+		"ADD_USERS":     6,
+		"REMOVE_USERS":  7,
+		"DISABLE":       8,
+		"DELETE":        9,
+	}
+)
+
+func (x BookingRequest_Action) Enum() *BookingRequest_Action {
+	p := new(BookingRequest_Action)
+	*p = x
+	return p
+}
+
+func (x BookingRequest_Action) String() string {
+	name, valid := BookingRequest_Action_name[int32(x)]
+	if valid {
+		return name
+	}
+	return strconv.Itoa(int(x))
+}
 
 type Booking struct {
 	unknownFields []byte
@@ -40,6 +98,8 @@ type Booking struct {
 	Window string  `protobuf:"bytes,14,opt,name=window,proto3" json:"window,omitempty"`
 	// An occurrence that begins in one of these is left out.
 	Disabled []*Period `protobuf:"bytes,15,rep,name=disabled,proto3" json:"disabled,omitempty"`
+	// The first of its users is a group.
+	ForGroup bool `protobuf:"varint,16,opt,name=for_group,json=forGroup,proto3" json:"forGroup,omitempty"`
 }
 
 func (x *Booking) Reset() {
@@ -153,6 +213,13 @@ func (x *Booking) GetDisabled() []*Period {
 	return nil
 }
 
+func (x *Booking) GetForGroup() bool {
+	if x != nil {
+		return x.ForGroup
+	}
+	return false
+}
+
 type BookedHost struct {
 	unknownFields []byte
 	Host          string `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
@@ -205,6 +272,426 @@ func (x *Period) GetEndTime() int64 {
 	return 0
 }
 
+// brsvadd, brsvmod, brsvdel and brsvs. What is unset stays as it is.
+type BookingRequest struct {
+	unknownFields []byte
+	Action        BookingRequest_Action `protobuf:"varint,1,opt,name=action,proto3" json:"action,omitempty"`
+	// For ADD, -N.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// For a listing, the reservations or policies. None is all.
+	Names []string `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
+	// For LIST: fill in the jobs.
+	Jobs          bool     `protobuf:"varint,4,opt,name=jobs,proto3" json:"jobs,omitempty"`
+	Description   string   `protobuf:"bytes,5,opt,name=description,proto3" json:"description,omitempty"`
+	System        bool     `protobuf:"varint,6,opt,name=system,proto3" json:"system,omitempty"`
+	Users         []string `protobuf:"bytes,7,rep,name=users,proto3" json:"users,omitempty"`
+	Open          *bool    `protobuf:"varint,8,opt,name=open,proto3,oneof" json:"open,omitempty"`
+	NeverSuspends *bool    `protobuf:"varint,9,opt,name=never_suspends,json=neverSuspends,proto3,oneof" json:"neverSuspends,omitempty"`
+	OnlyByName    *bool    `protobuf:"varint,10,opt,name=only_by_name,json=onlyByName,proto3,oneof" json:"onlyByName,omitempty"`
+	Queues        []string `protobuf:"bytes,11,rep,name=queues,proto3" json:"queues,omitempty"`
+	NoQueues      bool     `protobuf:"varint,12,opt,name=no_queues,json=noQueues,proto3" json:"noQueues,omitempty"`
+	// -m and -R. For LIST, the hosts of the planner.
+	Hosts       []string `protobuf:"bytes,13,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Requirement string   `protobuf:"bytes,14,opt,name=requirement,proto3" json:"requirement,omitempty"`
+	// -n, in slots or else whole hosts. Zero is all that the hosts have.
+	Count      uint32 `protobuf:"varint,15,opt,name=count,proto3" json:"count,omitempty"`
+	WholeHosts bool   `protobuf:"varint,16,opt,name=whole_hosts,json=wholeHosts,proto3" json:"wholeHosts,omitempty"`
+	// -b, -e and -t as typed, since they go by the controller's clock.
+	Begin  string `protobuf:"bytes,17,opt,name=begin,proto3" json:"begin,omitempty"`
+	End    string `protobuf:"bytes,18,opt,name=end,proto3" json:"end,omitempty"`
+	Window string `protobuf:"bytes,19,opt,name=window,proto3" json:"window,omitempty"`
+	// For DISABLE: -td as typed. Empty is the next occurrence.
+	Dates string `protobuf:"bytes,20,opt,name=dates,proto3" json:"dates,omitempty"`
+	Force bool   `protobuf:"varint,21,opt,name=force,proto3" json:"force,omitempty"`
+}
+
+func (x *BookingRequest) Reset() {
+	*x = BookingRequest{}
+}
+
+func (*BookingRequest) ProtoMessage() {}
+
+func (x *BookingRequest) GetAction() BookingRequest_Action {
+	if x != nil {
+		return x.Action
+	}
+	return BookingRequest_LIST
+}
+
+func (x *BookingRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *BookingRequest) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *BookingRequest) GetJobs() bool {
+	if x != nil {
+		return x.Jobs
+	}
+	return false
+}
+
+func (x *BookingRequest) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *BookingRequest) GetSystem() bool {
+	if x != nil {
+		return x.System
+	}
+	return false
+}
+
+func (x *BookingRequest) GetUsers() []string {
+	if x != nil {
+		return x.Users
+	}
+	return nil
+}
+
+func (x *BookingRequest) GetOpen() bool {
+	if x != nil && x.Open != nil {
+		return *x.Open
+	}
+	return false
+}
+
+func (x *BookingRequest) GetNeverSuspends() bool {
+	if x != nil && x.NeverSuspends != nil {
+		return *x.NeverSuspends
+	}
+	return false
+}
+
+func (x *BookingRequest) GetOnlyByName() bool {
+	if x != nil && x.OnlyByName != nil {
+		return *x.OnlyByName
+	}
+	return false
+}
+
+func (x *BookingRequest) GetQueues() []string {
+	if x != nil {
+		return x.Queues
+	}
+	return nil
+}
+
+func (x *BookingRequest) GetNoQueues() bool {
+	if x != nil {
+		return x.NoQueues
+	}
+	return false
+}
+
+func (x *BookingRequest) GetHosts() []string {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *BookingRequest) GetRequirement() string {
+	if x != nil {
+		return x.Requirement
+	}
+	return ""
+}
+
+func (x *BookingRequest) GetCount() uint32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *BookingRequest) GetWholeHosts() bool {
+	if x != nil {
+		return x.WholeHosts
+	}
+	return false
+}
+
+func (x *BookingRequest) GetBegin() string {
+	if x != nil {
+		return x.Begin
+	}
+	return ""
+}
+
+func (x *BookingRequest) GetEnd() string {
+	if x != nil {
+		return x.End
+	}
+	return ""
+}
+
+func (x *BookingRequest) GetWindow() string {
+	if x != nil {
+		return x.Window
+	}
+	return ""
+}
+
+func (x *BookingRequest) GetDates() string {
+	if x != nil {
+		return x.Dates
+	}
+	return ""
+}
+
+func (x *BookingRequest) GetForce() bool {
+	if x != nil {
+		return x.Force
+	}
+	return false
+}
+
+type BookingAnswer struct {
+	unknownFields []byte
+	// After a change.
+	Id       string           `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Warnings []string         `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Bookings []*BookingRecord `protobuf:"bytes,3,rep,name=bookings,proto3" json:"bookings,omitempty"`
+	Policies []*BookingPolicy `protobuf:"bytes,4,rep,name=policies,proto3" json:"policies,omitempty"`
+	// For the planner: those of the request's hosts that are reserved, with their slot limits.
+	Hosts []*HostUse `protobuf:"bytes,5,rep,name=hosts,proto3" json:"hosts,omitempty"`
+}
+
+func (x *BookingAnswer) Reset() {
+	*x = BookingAnswer{}
+}
+
+func (*BookingAnswer) ProtoMessage() {}
+
+func (x *BookingAnswer) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *BookingAnswer) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+func (x *BookingAnswer) GetBookings() []*BookingRecord {
+	if x != nil {
+		return x.Bookings
+	}
+	return nil
+}
+
+func (x *BookingAnswer) GetPolicies() []*BookingPolicy {
+	if x != nil {
+		return x.Policies
+	}
+	return nil
+}
+
+func (x *BookingAnswer) GetHosts() []*HostUse {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+// Its times, the booking's too, are readings of the controller's clock: shown in UTC, they are its local time.
+type BookingRecord struct {
+	unknownFields []byte
+	// Without its hosts.
+	Booking *Booking   `protobuf:"bytes,1,opt,name=booking,proto3" json:"booking,omitempty"`
+	Hosts   []*HostUse `protobuf:"bytes,2,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Active  bool       `protobuf:"varint,3,opt,name=active,proto3" json:"active,omitempty"`
+	// The present occurrence, or else the next.
+	Next      *Period     `protobuf:"bytes,4,opt,name=next,proto3" json:"next,omitempty"`
+	Finished  *BookedJobs `protobuf:"bytes,5,opt,name=finished,proto3" json:"finished,omitempty"`
+	Pending   *BookedJobs `protobuf:"bytes,6,opt,name=pending,proto3" json:"pending,omitempty"`
+	Running   *BookedJobs `protobuf:"bytes,7,opt,name=running,proto3" json:"running,omitempty"`
+	Suspended *BookedJobs `protobuf:"bytes,8,opt,name=suspended,proto3" json:"suspended,omitempty"`
+}
+
+func (x *BookingRecord) Reset() {
+	*x = BookingRecord{}
+}
+
+func (*BookingRecord) ProtoMessage() {}
+
+func (x *BookingRecord) GetBooking() *Booking {
+	if x != nil {
+		return x.Booking
+	}
+	return nil
+}
+
+func (x *BookingRecord) GetHosts() []*HostUse {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *BookingRecord) GetActive() bool {
+	if x != nil {
+		return x.Active
+	}
+	return false
+}
+
+func (x *BookingRecord) GetNext() *Period {
+	if x != nil {
+		return x.Next
+	}
+	return nil
+}
+
+func (x *BookingRecord) GetFinished() *BookedJobs {
+	if x != nil {
+		return x.Finished
+	}
+	return nil
+}
+
+func (x *BookingRecord) GetPending() *BookedJobs {
+	if x != nil {
+		return x.Pending
+	}
+	return nil
+}
+
+func (x *BookingRecord) GetRunning() *BookedJobs {
+	if x != nil {
+		return x.Running
+	}
+	return nil
+}
+
+func (x *BookingRecord) GetSuspended() *BookedJobs {
+	if x != nil {
+		return x.Suspended
+	}
+	return nil
+}
+
+type HostUse struct {
+	unknownFields []byte
+	Host          string `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	Used          uint32 `protobuf:"varint,2,opt,name=used,proto3" json:"used,omitempty"`
+	// Unset is no limit.
+	Slots *uint32 `protobuf:"varint,3,opt,name=slots,proto3,oneof" json:"slots,omitempty"`
+}
+
+func (x *HostUse) Reset() {
+	*x = HostUse{}
+}
+
+func (*HostUse) ProtoMessage() {}
+
+func (x *HostUse) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *HostUse) GetUsed() uint32 {
+	if x != nil {
+		return x.Used
+	}
+	return 0
+}
+
+func (x *HostUse) GetSlots() uint32 {
+	if x != nil && x.Slots != nil {
+		return *x.Slots
+	}
+	return 0
+}
+
+// The oldest jobs that have an element in some state, and how many more there are.
+type BookedJobs struct {
+	unknownFields []byte
+	Ids           []uint64 `protobuf:"varint,1,rep,packed,name=ids,proto3" json:"ids,omitempty"`
+	More          uint64   `protobuf:"varint,2,opt,name=more,proto3" json:"more,omitempty"`
+}
+
+func (x *BookedJobs) Reset() {
+	*x = BookedJobs{}
+}
+
+func (*BookedJobs) ProtoMessage() {}
+
+func (x *BookedJobs) GetIds() []uint64 {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
+func (x *BookedJobs) GetMore() uint64 {
+	if x != nil {
+		return x.More
+	}
+	return 0
+}
+
+// A ResourceReservation section. An empty list is all.
+type BookingPolicy struct {
+	unknownFields []byte
+	Name          string   `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Users         []string `protobuf:"bytes,2,rep,name=users,proto3" json:"users,omitempty"`
+	Hosts         []string `protobuf:"bytes,3,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Window        string   `protobuf:"bytes,4,opt,name=window,proto3" json:"window,omitempty"`
+}
+
+func (x *BookingPolicy) Reset() {
+	*x = BookingPolicy{}
+}
+
+func (*BookingPolicy) ProtoMessage() {}
+
+func (x *BookingPolicy) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *BookingPolicy) GetUsers() []string {
+	if x != nil {
+		return x.Users
+	}
+	return nil
+}
+
+func (x *BookingPolicy) GetHosts() []string {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *BookingPolicy) GetWindow() string {
+	if x != nil {
+		return x.Window
+	}
+	return ""
+}
+
 func (this *Booking) EqualVT(that *Booking) bool {
 	if this == that {
 		return true
@@ -254,6 +741,9 @@ func (this *Booking) EqualVT(that *Booking) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Disabled, that.Disabled, func() *Period { return &Period{} }) {
+		return false
+	}
+	if this.ForGroup != that.ForGroup {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -310,6 +800,231 @@ func (this *Period) EqualMessageVT(thatMsg any) bool {
 	}
 	return this.EqualVT(that)
 }
+func (this *BookingRequest) EqualVT(that *BookingRequest) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Action != that.Action {
+		return false
+	}
+	if this.Id != that.Id {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Names, that.Names) {
+		return false
+	}
+	if this.Jobs != that.Jobs {
+		return false
+	}
+	if this.Description != that.Description {
+		return false
+	}
+	if this.System != that.System {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Users, that.Users) {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Open, that.Open) {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.NeverSuspends, that.NeverSuspends) {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.OnlyByName, that.OnlyByName) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Queues, that.Queues) {
+		return false
+	}
+	if this.NoQueues != that.NoQueues {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Hosts, that.Hosts) {
+		return false
+	}
+	if this.Requirement != that.Requirement {
+		return false
+	}
+	if this.Count != that.Count {
+		return false
+	}
+	if this.WholeHosts != that.WholeHosts {
+		return false
+	}
+	if this.Begin != that.Begin {
+		return false
+	}
+	if this.End != that.End {
+		return false
+	}
+	if this.Window != that.Window {
+		return false
+	}
+	if this.Dates != that.Dates {
+		return false
+	}
+	if this.Force != that.Force {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *BookingRequest) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*BookingRequest)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *BookingAnswer) EqualVT(that *BookingAnswer) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Id != that.Id {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Warnings, that.Warnings) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Bookings, that.Bookings, func() *BookingRecord { return &BookingRecord{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Policies, that.Policies, func() *BookingPolicy { return &BookingPolicy{} }) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Hosts, that.Hosts, func() *HostUse { return &HostUse{} }) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *BookingAnswer) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*BookingAnswer)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *BookingRecord) EqualVT(that *BookingRecord) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Booking, that.Booking) {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Hosts, that.Hosts, func() *HostUse { return &HostUse{} }) {
+		return false
+	}
+	if this.Active != that.Active {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Next, that.Next) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Finished, that.Finished) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Pending, that.Pending) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Running, that.Running) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Suspended, that.Suspended) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *BookingRecord) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*BookingRecord)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *HostUse) EqualVT(that *HostUse) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if this.Used != that.Used {
+		return false
+	}
+	if !protobuf_go_lite.EqualPtr(this.Slots, that.Slots) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *HostUse) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*HostUse)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *BookedJobs) EqualVT(that *BookedJobs) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Ids, that.Ids) {
+		return false
+	}
+	if this.More != that.More {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *BookedJobs) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*BookedJobs)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
+func (this *BookingPolicy) EqualVT(that *BookingPolicy) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Name != that.Name {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Users, that.Users) {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Hosts, that.Hosts) {
+		return false
+	}
+	if this.Window != that.Window {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *BookingPolicy) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*BookingPolicy)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
 func (m *Booking) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -338,6 +1053,13 @@ func (m *Booking) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.ForGroup {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.ForGroup)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
 	}
 	if len(m.Disabled) > 0 {
 		for iNdEx := len(m.Disabled) - 1; iNdEx >= 0; iNdEx-- {
@@ -524,6 +1246,497 @@ func (m *Period) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *BookingRequest) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *BookingRequest) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *BookingRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Force {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Force)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa8
+	}
+	if len(m.Dates) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Dates)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa2
+	}
+	if len(m.Window) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Window)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x9a
+	}
+	if len(m.End) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.End)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x92
+	}
+	if len(m.Begin) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Begin)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x8a
+	}
+	if m.WholeHosts {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.WholeHosts)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
+	}
+	if m.Count != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Count))
+		i--
+		dAtA[i] = 0x78
+	}
+	if len(m.Requirement) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Requirement)
+		i--
+		dAtA[i] = 0x72
+	}
+	if len(m.Hosts) > 0 {
+		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Hosts[iNdEx])
+			i--
+			dAtA[i] = 0x6a
+		}
+	}
+	if m.NoQueues {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.NoQueues)
+		i--
+		dAtA[i] = 0x60
+	}
+	if len(m.Queues) > 0 {
+		for iNdEx := len(m.Queues) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Queues[iNdEx])
+			i--
+			dAtA[i] = 0x5a
+		}
+	}
+	if m.OnlyByName != nil {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, *m.OnlyByName)
+		i--
+		dAtA[i] = 0x50
+	}
+	if m.NeverSuspends != nil {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, *m.NeverSuspends)
+		i--
+		dAtA[i] = 0x48
+	}
+	if m.Open != nil {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, *m.Open)
+		i--
+		dAtA[i] = 0x40
+	}
+	if len(m.Users) > 0 {
+		for iNdEx := len(m.Users) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Users[iNdEx])
+			i--
+			dAtA[i] = 0x3a
+		}
+	}
+	if m.System {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.System)
+		i--
+		dAtA[i] = 0x30
+	}
+	if len(m.Description) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Description)
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Jobs {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Jobs)
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Names) > 0 {
+		for iNdEx := len(m.Names) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Names[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.Id) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Id)
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Action != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Action))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *BookingAnswer) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *BookingAnswer) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *BookingAnswer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Hosts) > 0 {
+		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Hosts[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x2a
+		}
+	}
+	if len(m.Policies) > 0 {
+		for iNdEx := len(m.Policies) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Policies[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x22
+		}
+	}
+	if len(m.Bookings) > 0 {
+		for iNdEx := len(m.Bookings) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Bookings[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.Warnings) > 0 {
+		for iNdEx := len(m.Warnings) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Warnings[iNdEx])
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if len(m.Id) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Id)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *BookingRecord) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *BookingRecord) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *BookingRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Suspended != nil {
+		size, err := m.Suspended.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x42
+	}
+	if m.Running != nil {
+		size, err := m.Running.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3a
+	}
+	if m.Pending != nil {
+		size, err := m.Pending.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.Finished != nil {
+		size, err := m.Finished.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Next != nil {
+		size, err := m.Next.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Active {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Active)
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Hosts) > 0 {
+		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Hosts[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if m.Booking != nil {
+		size, err := m.Booking.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *HostUse) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *HostUse) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *HostUse) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Slots != nil {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(*m.Slots))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Used != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Used))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Host) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Host)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *BookedJobs) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *BookedJobs) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *BookedJobs) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.More != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.More))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Ids) > 0 {
+		i = protobuf_go_lite.EncodeVarintPacked(dAtA, i, m.Ids)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *BookingPolicy) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *BookingPolicy) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *BookingPolicy) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Window) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Window)
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.Hosts) > 0 {
+		for iNdEx := len(m.Hosts) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Hosts[iNdEx])
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.Users) > 0 {
+		for iNdEx := len(m.Users) - 1; iNdEx >= 0; iNdEx-- {
+			i = protobuf_go_lite.EncodeString(dAtA, i, m.Users[iNdEx])
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if len(m.Name) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Name)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *Booking) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -554,6 +1767,7 @@ func (m *Booking) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.ForGroup)
 	n += len(m.unknownFields)
 	return n
 }
@@ -578,6 +1792,139 @@ func (m *Period) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.BeginTime)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.EndTime)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *BookingRequest) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Action)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Id)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Names)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Jobs)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.System)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Users)
+	n += protobuf_go_lite.SizeBoolPtr(1, m.Open)
+	n += protobuf_go_lite.SizeBoolPtr(1, m.NeverSuspends)
+	n += protobuf_go_lite.SizeBoolPtr(1, m.OnlyByName)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Queues)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.NoQueues)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Requirement)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Count)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.WholeHosts)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Begin)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.End)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Window)
+	n += protobuf_go_lite.SizeStringNonEmpty(2, m.Dates)
+	n += protobuf_go_lite.SizeBoolNonZero(2, m.Force)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *BookingAnswer) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Id)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Warnings)
+	for _, e := range m.Bookings {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Policies {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Hosts {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *BookingRecord) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Booking != nil {
+		l = m.Booking.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	for _, e := range m.Hosts {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Active)
+	if m.Next != nil {
+		l = m.Next.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Finished != nil {
+		l = m.Finished.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Pending != nil {
+		l = m.Pending.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Running != nil {
+		l = m.Running.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	if m.Suspended != nil {
+		l = m.Suspended.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *HostUse) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Host)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.Used)
+	n += protobuf_go_lite.SizeVarintPtr(1, m.Slots)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *BookedJobs) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeVarintPacked(1, m.Ids)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.More)
+	n += len(m.unknownFields)
+	return n
+}
+
+func (m *BookingPolicy) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Users)
+	n += protobuf_go_lite.SizeStringSlice(1, m.Hosts)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Window)
 	n += len(m.unknownFields)
 	return n
 }
@@ -762,6 +2109,16 @@ func (m *Booking) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ForGroup", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.ForGroup = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -883,6 +2240,751 @@ func (m *Period) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *BookingRequest) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: BookingRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: BookingRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Action", wireType)
+			}
+			m.Action = 0
+			var _v uint64
+			_v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			m.Action = BookingRequest_Action(_v)
+			if err != nil {
+				return err
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Id", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Id = v
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Names", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Names = append(m.Names, v)
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Jobs", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Jobs = bool(v)
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Description", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Description = v
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field System", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.System = bool(v)
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Users", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Users = append(m.Users, v)
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Open", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			b := bool(v)
+			m.Open = &b
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field NeverSuspends", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			b := bool(v)
+			m.NeverSuspends = &b
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OnlyByName", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			b := bool(v)
+			m.OnlyByName = &b
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Queues", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Queues = append(m.Queues, v)
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field NoQueues", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.NoQueues = bool(v)
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Hosts = append(m.Hosts, v)
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Requirement", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Requirement = v
+		case 15:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Count", wireType)
+			}
+			m.Count = 0
+			m.Count, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WholeHosts", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.WholeHosts = bool(v)
+		case 17:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Begin", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Begin = v
+		case 18:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field End", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.End = v
+		case 19:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Window", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Window = v
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Dates", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Dates = v
+		case 21:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Force", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Force = bool(v)
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *BookingAnswer) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: BookingAnswer: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: BookingAnswer: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Id", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Id = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Warnings", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Warnings = append(m.Warnings, v)
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Bookings", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Bookings = append(m.Bookings, &BookingRecord{})
+			if err := m.Bookings[len(m.Bookings)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Policies", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Policies = append(m.Policies, &BookingPolicy{})
+			if err := m.Policies[len(m.Policies)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Hosts = append(m.Hosts, &HostUse{})
+			if err := m.Hosts[len(m.Hosts)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *BookingRecord) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: BookingRecord: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: BookingRecord: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Booking", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Booking == nil {
+				m.Booking = &Booking{}
+			}
+			if err := m.Booking.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Hosts = append(m.Hosts, &HostUse{})
+			if err := m.Hosts[len(m.Hosts)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Active", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Active = bool(v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Next", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Next == nil {
+				m.Next = &Period{}
+			}
+			if err := m.Next.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Finished", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Finished == nil {
+				m.Finished = &BookedJobs{}
+			}
+			if err := m.Finished.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pending", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Pending == nil {
+				m.Pending = &BookedJobs{}
+			}
+			if err := m.Pending.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Running", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Running == nil {
+				m.Running = &BookedJobs{}
+			}
+			if err := m.Running.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Suspended", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Suspended == nil {
+				m.Suspended = &BookedJobs{}
+			}
+			if err := m.Suspended.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *HostUse) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: HostUse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: HostUse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Host = v
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Used", wireType)
+			}
+			m.Used = 0
+			m.Used, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Slots", wireType)
+			}
+			var v uint32
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintUint32(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Slots = &v
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *BookedJobs) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: BookedJobs: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: BookedJobs: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType == 0 {
+				var v uint64
+				v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				m.Ids = append(m.Ids, v)
+			} else if wireType == 2 {
+				packedStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				iNdEx = packedStart
+				var elementCount int
+				elementCount = protobuf_go_lite.PackedVarintElementCount(dAtA[iNdEx:postIndex])
+				if elementCount != 0 && len(m.Ids) == 0 {
+					m.Ids = make([]uint64, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v uint64
+					v, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+					if err != nil {
+						return err
+					}
+					m.Ids = append(m.Ids, v)
+				}
+			} else {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ids", wireType)
+			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field More", wireType)
+			}
+			m.More = 0
+			m.More, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *BookingPolicy) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: BookingPolicy: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: BookingPolicy: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Name", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Name = v
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Users", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Users = append(m.Users, v)
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Hosts", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Hosts = append(m.Hosts, v)
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Window", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Window = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -142,6 +142,7 @@ type Request struct {
 	//	*Request_Site
 	//	*Request_Stream
 	//	*Request_Why
+	//	*Request_Booking
 	Verb isRequest_Verb `protobuf_oneof:"verb"`
 }
 
@@ -263,6 +264,13 @@ func (x *Request) GetWhy() *JobRef {
 	return nil
 }
 
+func (x *Request) GetBooking() *BookingRequest {
+	if x, ok := x.GetVerb().(*Request_Booking); ok {
+		return x.Booking
+	}
+	return nil
+}
+
 type isRequest_Verb interface {
 	isRequest_Verb()
 }
@@ -323,6 +331,10 @@ type Request_Why struct {
 	Why *JobRef `protobuf:"bytes,20,opt,name=why,proto3,oneof"`
 }
 
+type Request_Booking struct {
+	Booking *BookingRequest `protobuf:"bytes,24,opt,name=booking,proto3,oneof"`
+}
+
 func (*Request_Submit) isRequest_Verb() {}
 
 func (*Request_Control) isRequest_Verb() {}
@@ -351,6 +363,8 @@ func (*Request_Stream) isRequest_Verb() {}
 
 func (*Request_Why) isRequest_Verb() {}
 
+func (*Request_Booking) isRequest_Verb() {}
+
 type Response struct {
 	unknownFields []byte
 	// More responses follow.
@@ -372,6 +386,7 @@ type Response struct {
 	Site    *SiteAnswer    `protobuf:"bytes,14,opt,name=site,proto3" json:"site,omitempty"`
 	Stream  *StreamAnswer  `protobuf:"bytes,15,opt,name=stream,proto3" json:"stream,omitempty"`
 	Why     *WhyAnswer     `protobuf:"bytes,20,opt,name=why,proto3" json:"why,omitempty"`
+	Booking *BookingAnswer `protobuf:"bytes,24,opt,name=booking,proto3" json:"booking,omitempty"`
 	// The controller's settings, for a command whose lsf.conf lacks them. Every response has them.
 	HpcAllocation bool `protobuf:"varint,16,opt,name=hpc_allocation,json=hpcAllocation,proto3" json:"hpcAllocation,omitempty"`
 }
@@ -490,6 +505,13 @@ func (x *Response) GetStream() *StreamAnswer {
 func (x *Response) GetWhy() *WhyAnswer {
 	if x != nil {
 		return x.Why
+	}
+	return nil
+}
+
+func (x *Response) GetBooking() *BookingAnswer {
+	if x != nil {
+		return x.Booking
 	}
 	return nil
 }
@@ -1763,6 +1785,23 @@ func (this *Request_Why) EqualVT(thatIface isRequest_Verb) bool {
 	return true
 }
 
+func (this *Request_Booking) EqualVT(thatIface isRequest_Verb) bool {
+	that, ok := thatIface.(*Request_Booking)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if !protobuf_go_lite.EqualVTImplicit(this.Booking, that.Booking, func() *BookingRequest { return &BookingRequest{} }) {
+		return false
+	}
+	return true
+}
+
 func (this *Response) EqualVT(that *Response) bool {
 	if this == that {
 		return true
@@ -1818,6 +1857,9 @@ func (this *Response) EqualVT(that *Response) bool {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Why, that.Why) {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Booking, that.Booking) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2733,6 +2775,33 @@ func (m *Request_Why) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	return len(dAtA) - i, nil
 }
+func (m *Request_Booking) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Request_Booking) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Booking != nil {
+		size, err := m.Booking.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc2
+	} else {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, 0)
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc2
+	}
+	return len(dAtA) - i, nil
+}
 func (m *Response) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -2761,6 +2830,18 @@ func (m *Response) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Booking != nil {
+		size, err := m.Booking.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc2
 	}
 	if m.Why != nil {
 		size, err := m.Why.MarshalToSizedBufferVT(dAtA[:i])
@@ -4306,6 +4387,20 @@ func (m *Request_Why) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *Request_Booking) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Booking != nil {
+		l = m.Booking.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	} else {
+		n += 3
+	}
+	return n
+}
 func (m *Response) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -4372,6 +4467,10 @@ func (m *Response) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(2, m.HpcAllocation)
 	if m.Why != nil {
 		l = m.Why.SizeVT()
+		n += protobuf_go_lite.SizeMessage(2, l)
+	}
+	if m.Booking != nil {
+		l = m.Booking.SizeVT()
 		n += protobuf_go_lite.SizeMessage(2, l)
 	}
 	n += len(m.unknownFields)
@@ -5023,6 +5122,26 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 				m.Verb = &Request_Why{Why: v}
 			}
 			iNdEx = postIndex
+		case 24:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Booking", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if oneof, ok := m.Verb.(*Request_Booking); ok {
+				if err := oneof.Booking.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &BookingRequest{}
+				if err := v.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+					return err
+				}
+				m.Verb = &Request_Booking{Booking: v}
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -5295,6 +5414,21 @@ func (m *Response) UnmarshalVT(dAtA []byte) error {
 				m.Why = &WhyAnswer{}
 			}
 			if err := m.Why.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 24:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Booking", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Booking == nil {
+				m.Booking = &BookingAnswer{}
+			}
+			if err := m.Booking.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex

@@ -36,6 +36,8 @@ const (
 	Change_MOVED_FROM_BOTTOM Change_Kind = 14
 	Change_POSTED            Change_Kind = 15
 	Change_POST_EXEC_ENDED   Change_Kind = 16
+	// Its run began to use an advance reservation, or went on without one.
+	Change_ATTACHED Change_Kind = 17
 )
 
 // Enum value maps for Change_Kind.
@@ -58,6 +60,7 @@ var (
 		14: "MOVED_FROM_BOTTOM",
 		15: "POSTED",
 		16: "POST_EXEC_ENDED",
+		17: "ATTACHED",
 	}
 	Change_Kind_value = map[string]int32{
 		"NO_KIND":           0,
@@ -77,6 +80,7 @@ var (
 		"MOVED_FROM_BOTTOM": 14,
 		"POSTED":            15,
 		"POST_EXEC_ENDED":   16,
+		"ATTACHED":          17,
 	}
 )
 
@@ -232,7 +236,7 @@ type Change struct {
 	By       *Actor   `protobuf:"bytes,5,opt,name=by,proto3" json:"by,omitempty"`
 	// In an answer, for SUBMITTED and MODIFIED.
 	Terms *Job `protobuf:"bytes,6,opt,name=terms,proto3" json:"terms,omitempty"`
-	// For DISPATCHED.
+	// For DISPATCHED and ATTACHED.
 	Run *Run `protobuf:"bytes,7,opt,name=run,proto3" json:"run,omitempty"`
 	// When a run has ended, and whenever the state is DONE or EXIT.
 	Outcome         *Outcome `protobuf:"bytes,8,opt,name=outcome,proto3" json:"outcome,omitempty"`

@@ -2408,6 +2408,8 @@ type JobFilter struct {
 	ServiceClass   string `protobuf:"bytes,20,opt,name=service_class,json=serviceClass,proto3" json:"serviceClass,omitempty"`
 	// Only jobs that are running past their estimate.
 	Overrun bool `protobuf:"varint,21,opt,name=overrun,proto3" json:"overrun,omitempty"`
+	// An advance reservation that the job names or uses.
+	Reservation string `protobuf:"bytes,14,opt,name=reservation,proto3" json:"reservation,omitempty"`
 }
 
 func (x *JobFilter) Reset() {
@@ -2505,6 +2507,13 @@ func (x *JobFilter) GetOverrun() bool {
 		return x.Overrun
 	}
 	return false
+}
+
+func (x *JobFilter) GetReservation() string {
+	if x != nil {
+		return x.Reservation
+	}
+	return ""
 }
 
 func (this *IndexRange) EqualVT(that *IndexRange) bool {
@@ -3624,6 +3633,9 @@ func (this *JobFilter) EqualVT(that *JobFilter) bool {
 		return false
 	}
 	if this.LicenseProject != that.LicenseProject {
+		return false
+	}
+	if this.Reservation != that.Reservation {
 		return false
 	}
 	if this.ServiceClass != that.ServiceClass {
@@ -5955,6 +5967,11 @@ func (m *JobFilter) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0xa2
 	}
+	if len(m.Reservation) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Reservation)
+		i--
+		dAtA[i] = 0x72
+	}
 	if len(m.LicenseProject) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.LicenseProject)
 		i--
@@ -6612,6 +6629,7 @@ func (m *JobFilter) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Application)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.LicenseProject)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Reservation)
 	n += protobuf_go_lite.SizeStringNonEmpty(2, m.ServiceClass)
 	n += protobuf_go_lite.SizeBoolNonZero(2, m.Overrun)
 	n += len(m.unknownFields)
@@ -10209,6 +10227,16 @@ func (m *JobFilter) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.LicenseProject = v
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reservation", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Reservation = v
 		case 20:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field ServiceClass", wireType)

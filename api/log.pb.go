@@ -1266,8 +1266,9 @@ type Receipt struct {
 	Results       []*ControlResult `protobuf:"bytes,3,rep,name=results,proto3" json:"results,omitempty"`
 	Groups        []*GroupRecord   `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
 	// For one step of a command on all matching jobs, the IDs that are left to look at: from the first, and below the second.
-	NextJob uint64 `protobuf:"varint,5,opt,name=next_job,json=nextJob,proto3" json:"nextJob,omitempty"`
-	EndJob  uint64 `protobuf:"varint,6,opt,name=end_job,json=endJob,proto3" json:"endJob,omitempty"`
+	NextJob uint64         `protobuf:"varint,5,opt,name=next_job,json=nextJob,proto3" json:"nextJob,omitempty"`
+	EndJob  uint64         `protobuf:"varint,6,opt,name=end_job,json=endJob,proto3" json:"endJob,omitempty"`
+	Booking *BookingAnswer `protobuf:"bytes,7,opt,name=booking,proto3" json:"booking,omitempty"`
 }
 
 func (x *Receipt) Reset() {
@@ -1316,6 +1317,13 @@ func (x *Receipt) GetEndJob() uint64 {
 		return x.EndJob
 	}
 	return 0
+}
+
+func (x *Receipt) GetBooking() *BookingAnswer {
+	if x != nil {
+		return x.Booking
+	}
+	return nil
 }
 
 type ReceiptsExpired struct {
@@ -2658,6 +2666,9 @@ func (this *Receipt) EqualVT(that *Receipt) bool {
 		return false
 	}
 	if this.EndJob != that.EndJob {
+		return false
+	}
+	if !protobuf_go_lite.IsEqualVT(this.Booking, that.Booking) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4820,6 +4831,16 @@ func (m *Receipt) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.Booking != nil {
+		size, err := m.Booking.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x3a
+	}
 	if m.EndJob != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.EndJob))
 		i--
@@ -5986,6 +6007,10 @@ func (m *Receipt) SizeVT() (n int) {
 	}
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.NextJob)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.EndJob)
+	if m.Booking != nil {
+		l = m.Booking.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -8764,6 +8789,21 @@ func (m *Receipt) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Booking", wireType)
+			}
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			if m.Booking == nil {
+				m.Booking = &BookingAnswer{}
+			}
+			if err := m.Booking.UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
