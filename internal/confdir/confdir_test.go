@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -112,6 +113,30 @@ func TestGeneratedConfiguration(t *testing.T) {
 	}
 }
 
+func TestGeneratedPolicies(t *testing.T) {
+	for name, given := range map[string]tree{
+		"no files":       {},
+		"a shorter unit": {"lsb.params": "Begin Parameters\nMBD_SLEEP_TIME = 10\nDEFAULT_QUEUE = normal\nEnd Parameters"},
+		"a partition":    {"lsb.hosts": "Begin HostPartition\nHPART_NAME = p\nHOSTS = all\nUSER_SHARES = [default,2]\nEnd HostPartition"},
+	} {
+		c, _ := install(t, given.write(t), newSite(t))
+		if q := c.Queues[0]; len(c.ShareTrees) != 1 || q.Reserves != config.ReservesResources || q.MaxReserveTime != time.Hour ||
+			!q.Backfill || c.TimedPlans != 100 {
+			t.Errorf("%s: got %+v and %+v", name, q.QueuePolicy, c.Policies)
+		}
+	}
+}
+
+func TestGeneratedExamplesLoad(t *testing.T) {
+	uncommented := func(text string) string {
+		return regexp.MustCompile(`(?m)^# (Begin |End |\w+ += )`).ReplaceAllString(text, "$1")
+	}
+	c, _ := install(t, tree{"lsb.resources": uncommented(resourcesText), "lsb.serviceclasses": uncommented(classesText)}.write(t), newSite(t))
+	if len(c.Limits) != 1 || len(c.GuaranteePools) != 1 || len(c.ServiceClasses) != 1 || len(c.ReservationPolicies) != 1 {
+		t.Errorf("got %+v", c.Policies)
+	}
+}
+
 func TestStandInsFit(t *testing.T) {
 	c, _ := install(t, tree{
 		"lsf.cluster.lab": "Begin Host\nHOSTNAME model type RESOURCES\nn1 Gold x86_64 (!ssd rack=r1)\nEnd Host\n" +
@@ -166,7 +191,7 @@ func TestCheckConfig(t *testing.T) {
      2  QUEUE_NAME  honoured     the only setting that a queue needs
      3  SLOT_SHARE  unsupported  closes queue a
 
-note: generated files stand in for lsf.conf, lsf.shared, lsf.cluster.basalt, lsb.params, lsb.hosts, lsb.users
+note: generated files stand in for lsf.conf, lsf.shared, lsf.cluster.basalt, lsb.params, lsb.hosts, lsb.users, lsb.resources, lsb.serviceclasses
 warning: lsb.queues:3: queue a is closed: SLOT_SHARE at lsb.queues:3 is not supported yet
 Cluster basalt can start with 1 host and 1 queue (1 closed): 1 honoured, 0 not needed, 1 unsupported; 1 warning, 0 errors.
 `

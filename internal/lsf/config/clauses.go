@@ -72,6 +72,8 @@ func (l *loader) quota(e entry) Quota {
 	amount, ok := parseNumber(strings.TrimSpace(text))
 	if !ok || amount < 0 || amount > math.MaxInt32 || (!percent && amount != math.Trunc(amount)) {
 		l.unreadable(e, "a whole number or a percentage")
+	} else if percent && amount > 100 {
+		l.warn(e.place, fmt.Sprintf("%s is %s, which is more than the whole", e.name, e.value))
 	}
 	return Quota{amount, percent}
 }

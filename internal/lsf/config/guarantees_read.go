@@ -128,9 +128,7 @@ func (l *loader) readLoans(pool *GuaranteePool, e entry) {
 		case c.keyword == "DURATION":
 			loans.Duration = l.span(operand, time.Minute, 1)
 		case c.keyword == "RETAIN" || c.keyword == "IDLE_BUFFER":
-			if loans.Retain = l.quota(operand); loans.Retain.Percent && loans.Retain.Amount > 100 {
-				l.warn(e.place, fmt.Sprintf("%s is %s, which is more than the whole pool", c.keyword, c.operand))
-			}
+			loans.Retain = l.quota(operand)
 		case c == clause{keyword: "CLOSE_ON_DEMAND"}:
 			loans.CloseOnDemand = true
 		default:

@@ -11,27 +11,22 @@ import (
 var limitColumns = scope{title: "lsb.resources: Limit", keyless: true, settings: []setting{
 	{names: "NAME", note: "shown by blimits and in pending reasons"},
 	{names: "USERS QUEUES HOSTS PROJECTS APPS LIC_PROJECTS", note: "the jobs that it covers, which are counted together"},
-	{names: "PER_USER PER_QUEUE PER_HOST PER_PROJECT PER_APP PER_LIC_PROJECT", note: "the same, with a count for each"},
+	{names: "PER_USER PER_QUEUE PER_HOST PER_PROJECT PER_APP PER_LIC_PROJECT", note: "the jobs that it covers, with a count for each user, queue or the like"},
 	{names: "SLOTS JOBS", note: "the most slots, and the most started jobs"},
 	{names: "SLOTS_PER_PROCESSOR", note: "the most slots for each processor, with PER_HOST"},
 	{names: "MEM SWP TMP", note: "the most that jobs may reserve: a size, or with PER_HOST a percentage"},
-	{names: "RESOURCE", note: "[name, amount] ...: the same for the site's resources"},
+	{names: "RESOURCE", note: "[name, amount] ...: the most of the site's resources that jobs may reserve"},
 	{names: "INELIGIBLE", status: Unsupported, note: "all waiting counts as eligible"},
 	{names: "ELIGIBLE_PEND_JOBS JOBS_PER_SCHED_CYCLE", status: NotNeeded, note: "Basalt has no scheduling cycle to bound"},
 	{names: "LICENSE FWD_SLOTS FWD_TASKS CLUSTERS PER_CLUSTER", status: Unsupported, restricts: true, note: "closes the queues that the limit covers"},
 }}
 
 func (l *loader) addLimitRow(r row) {
-	at, name := r[0].place, r.get("NAME")
-	if first := slices.IndexFunc(r, func(e entry) bool { return e.place == r[len(r)-1].place }); first < len(r)-1 {
-		at = r[first].place // a row of a table
+	at := r[0].place
+	if cells := len(r); cells > 1 && r[cells-2].place == r[cells-1].place {
+		at = r[cells-1].place // a row of a table, which may have NAME = value lines above it
 	}
-	if name.value == "" {
-		name.value = fmt.Sprintf("NONAME%03d", l.unnamedLimits)
-		l.unnamedLimits++
-	}
-	l.checkName(name, "limit")
-	limit := newLimit(name.value, LimitSection, at)
+	limit := newLimit(l.limitName(r.get("NAME")), LimitSection, at)
 	l.readConsumers(limit, r)
 	perHost := *limit
 	perHost.PerHost = true
@@ -48,6 +43,20 @@ func (l *loader) addLimitRow(r row) {
 	} else if !closes && !perHost.limitsAnything() {
 		l.warn(at, fmt.Sprintf("limit %s is ignored: it has none of SLOTS, SLOTS_PER_PROCESSOR, JOBS, MEM, SWP, TMP and RESOURCE", limit.Name))
 	}
+}
+
+// limitName checks a name, which the rows under one NAME = line have in common, or makes one up as LSF does.
+func (l *loader) limitName(name entry) string {
+	if name.value == "" {
+		l.unnamedLimits++
+		return fmt.Sprintf("NONAME%03d", l.unnamedLimits-1)
+	}
+	if earlier, taken := l.limitPlaces[name.value]; taken && earlier != name.place {
+		l.warn(name.place, fmt.Sprintf("%s is also the name of the limit at %s, and both apply", name.value, earlier))
+	}
+	l.checkName(name, "limit")
+	l.limitPlaces[name.value] = name.place
+	return name.value
 }
 
 func (l *Limit) limitsAnything() bool {

@@ -48,6 +48,7 @@ type loader struct {
 	reserveUnit   time.Duration  // MBD_SLEEP_TIME
 	kept          map[*Queue]row // the settings that are read once every queue is known
 	classPlaces   map[*ServiceClass]place
+	limitPlaces   map[string]place
 	unnamedLimits int
 
 	moment       time.Time // at which #if time() is evaluated
@@ -108,6 +109,7 @@ func newLoader(files []File) *loader {
 		userNames:    map[string]bool{},
 		hostChoices:  map[string]listedHosts{},
 		skippedWords: map[string]bool{},
+		limitPlaces:  map[string]place{},
 		kept:         map[*Queue]row{},
 		classPlaces:  map[*ServiceClass]place{},
 	}

@@ -3,6 +3,7 @@ package config
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"basalt/internal/lsf/resreq"
 )
@@ -18,6 +19,8 @@ type Outline struct {
 	Resources       []resreq.Resource
 	Queues          []string
 	DefaultQueues   []string
+	HasPartitions   bool
+	ReserveUnit     time.Duration // of MAX_RESERVE_TIME
 }
 
 // Survey outlines the files, whatever their faults.
@@ -48,6 +51,9 @@ func Survey(files []File) Outline {
 		slices.ContainsFunc(batchHosts, func(r row) bool { return strings.EqualFold(r.get("HOST_NAME").value, "default") })
 	o.Queues = l.surveyNames("lsb.queues", "QUEUE_NAME")
 	o.DefaultQueues = l.surveyNames("lsb.params", "DEFAULT_QUEUE")
+	o.HasPartitions = len(l.surveyNames("lsb.hosts", "HPART_NAME")) > 0
+	l.loadParams()
+	o.ReserveUnit = l.reserveUnit
 	return o
 }
 

@@ -35,7 +35,7 @@ type Consumer struct {
 
 var policyParams = []setting{
 	{names: "MBD_SLEEP_TIME", unset: "60", note: "the seconds in one unit of MAX_RESERVE_TIME; Basalt itself does not poll",
-		read: func(r reading) { r.reserveUnit = r.duration(time.Second, 0) }},
+		read: func(r reading) { r.reserveUnit = max(time.Second, r.duration(time.Second, 0)) }},
 	{names: "JOB_RUNLIMIT_RATIO", note: "the most that a job's run limit may be, as a multiple of its estimate",
 		read: func(r reading) { r.RunLimitRatio = r.count(0) }},
 	{names: "MAX_JOB_PREEMPT", note: "how often a job may be preempted, unless its queue says",
@@ -49,7 +49,7 @@ var policyParams = []setting{
 		read: func(r reading) { r.oneGroupLimits = r.on() }},
 	{names: "MAX_PEND_JOBS", note: "the most pending jobs in the cluster",
 		read: func(r reading) { r.Pending.Jobs, r.Pending.Place = r.count(0), r.place.String() }},
-	{names: "MAX_PEND_SLOTS", note: "the most slots that they may ask for",
+	{names: "MAX_PEND_SLOTS", note: "the most slots that pending jobs may ask for",
 		read: func(r reading) { r.Pending.Slots, r.Pending.Place = r.count(0), r.place.String() }},
 	{names: "SUB_TRY_INTERVAL", unset: "60", note: "seconds before bsub tries again at a pending limit",
 		read: func(r reading) { r.SubmitRetryInterval = r.duration(time.Second, 1) }},

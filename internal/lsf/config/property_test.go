@@ -82,7 +82,13 @@ func TestDamageIsReportedWithItsPlace(t *testing.T) {
 	whole["lsf.cluster.lab"] += block("ResourceMap", "RESOURCENAME LOCATION", "licence (5@[node1 node2] 1@[others])")
 	whole["lsf.conf"] += `LSF_LOCAL_RESOURCES="[resource ssd] [resourcemap 4*year]"`
 	whole["lsb.queues"] += queueText("third", "RUNLIMIT = 5 10", "TASKLIMIT = 1 2", "MEMLIMIT = 4")
-	whole["lsb.resources"] = block("Limit", "NAME = l", "QUEUES SLOTS", "(long) 4")
+	whole["lsb.queues"] += queueText("fourth", "FAIRSHARE = USER_SHARES[[firm,2] [flat@,1] [others,1]]", "FAIRSHARE_QUEUES = long", "r1m = 1/2",
+		"PREEMPTION = PREEMPTIVE[third+1] PREEMPTABLE", "SLOT_RESERVE = MAX_RESERVE_TIME[5]", "RUN_WINDOW = 1-2", "STOP_COND = ut > 1",
+		"#if time(8-17 EST) || !(time(1:2:00-3:4:00))", "UJOB_LIMIT = 2", "#endif")
+	whole["lsb.resources"] = limitSections + poolText("p", "package[slots=1:mem=2]", "[a, 5%]", "LOAN_POLICIES = QUEUES[all !long] RETAIN[1]")
+	whole["lsb.serviceclasses"] = classText("a", "ACCESS_CONTROL = USERS[ann] FAIRSHARE_GROUPS[firm]")
+	whole["lsb.users"] = sharedGroups + ruledUsers
+	whole["lsb.hosts"] += partitionText("part", "gpu1")
 	whole["basalt.facts"] = block("Host", "HOSTNAME NCPUS", "node[1-2] 4")
 	debris := append(strings.Split(`()[]"'#\=~!@*+-,/0 `+"\n", ""), "", `" "`, "\n#if time(1-2)\n", "\n#else\n", "\n#endif\n", "\nEnd\n")
 	lsftest.Check(t, func(t *rapid.T) {
@@ -108,8 +114,22 @@ func TestDamageIsReportedWithItsPlace(t *testing.T) {
 		}
 		if c != nil {
 			describe(c)
+			usePolicies(c, consumer("ann", "fourth", "wheel"))
 		}
 	})
+}
+
+func usePolicies(c *Config, who Consumer) {
+	c.CountersOf(who)
+	c.PendingCountersOf(who)
+	for _, tree := range c.ShareTrees {
+		for _, account := range append(tree.AccountsUnder(""), tree.AccountsOf(who)...) {
+			tree.AccountsUnder(account.Path)
+		}
+	}
+	for _, class := range c.ServiceClasses {
+		_ = class.Refusal(who)
+	}
 }
 
 func TestRangesSpellOutEveryName(t *testing.T) {

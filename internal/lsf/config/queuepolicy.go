@@ -45,20 +45,20 @@ const (
 
 var queuePolicySettings = []setting{
 	{names: "QJOB_LIMIT", note: "the slots that its jobs may hold", read: queueLimit(QueueLimit)},
-	{names: "UJOB_LIMIT", note: "the same, for each user", read: queueLimit(QueueUserLimit)},
-	{names: "HJOB_LIMIT", note: "the same, on each host", read: queueLimit(QueueHostLimit)},
-	{names: "PJOB_LIMIT", note: "the same, for each processor of a host", read: queueLimit(QueueProcessorLimit)},
+	{names: "UJOB_LIMIT", note: "the slots that each user's jobs may hold in it", read: queueLimit(QueueUserLimit)},
+	{names: "HJOB_LIMIT", note: "the slots that its jobs may hold on each host", read: queueLimit(QueueHostLimit)},
+	{names: "PJOB_LIMIT", note: "the slots that its jobs may hold for each processor of a host", read: queueLimit(QueueProcessorLimit)},
 	{names: "FAIRSHARE", note: "USER_SHARES[[name, shares] ...]; a user without a share cannot submit", read: keep},
 	{names: "FAIRSHARE_QUEUES", note: "other queues that share its accounts", read: keep},
-	{names: "DISPATCH_ORDER", note: "QUEUE serves those queues by priority; unset, users' priorities come first", read: keep},
+	{names: "DISPATCH_ORDER", note: "QUEUE serves the FAIRSHARE_QUEUES by priority; unset, users' priorities come first", read: keep},
 	{names: "DISPATCH_WINDOW", note: "when its jobs may start", read: func(r reading) { r.queue.DispatchWindow = r.windows(r.entry); keep(r) }},
 	{names: "RUN_WINDOW", note: "when its jobs may run", read: func(r reading) { r.queue.RunWindow = r.windows(r.entry) }},
 	{names: "STOP_COND", note: "a selection that suspends its jobs on a host that meets it",
 		read: func(r reading) { r.queue.StopCondition, r.queue.StopText = r.condition(), r.value }},
-	{names: "RESUME_COND", note: "the one that resumes them; unset, the scheduling thresholds",
+	{names: "RESUME_COND", note: "a selection that resumes jobs suspended for load; unset, the scheduling thresholds",
 		read: func(r reading) { r.queue.ResumeCondition, r.queue.ResumeText = r.condition(), r.value }},
 	{names: "SLOT_RESERVE", note: "MAX_RESERVE_TIME[n]: a blocked parallel job holds slots for n times MBD_SLEEP_TIME", read: keep},
-	{names: "RESOURCE_RESERVE", note: "the same for any job, and for memory too", read: keep},
+	{names: "RESOURCE_RESERVE", note: "MAX_RESERVE_TIME[n]: any blocked job holds slots and memory, for n times MBD_SLEEP_TIME", read: keep},
 	{names: "BACKFILL", note: "its jobs may use what others hold, if they will end in time", read: func(r reading) { r.queue.Backfill = r.on() }},
 	{names: "PREEMPTION", note: "PREEMPTIVE[queue+level ...] PREEMPTABLE[queue ...]; each list is optional", read: keep},
 	{names: "MAX_JOB_PREEMPT", note: "how often each of its jobs may be preempted", read: func(r reading) { r.queue.MaxPreemptions = r.count(1) }},
@@ -125,7 +125,7 @@ func (l *loader) reserveTime(e entry) time.Duration {
 		l.unreadable(e, "MAX_RESERVE_TIME[n]")
 		return 0
 	}
-	return l.span(entry{e.place, "MAX_RESERVE_TIME", list[0].operand}, max(l.reserveUnit, time.Second), 0)
+	return l.span(entry{e.place, "MAX_RESERVE_TIME", list[0].operand}, l.reserveUnit, 0)
 }
 
 func (l *loader) windows(e entry) window.Set {

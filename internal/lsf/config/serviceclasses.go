@@ -56,12 +56,13 @@ var classSettings = scope{title: "lsb.serviceclasses", settings: []setting{
 }}
 
 func (l *loader) readServiceClass(s section) {
-	if goals := l.entries(s).get("GOALS"); goals.value != "" && !l.isGuarantee(goals) {
+	keys := l.entries(s)
+	if goals := keys.get("GOALS"); goals.value != "" && !l.isGuarantee(goals) {
 		l.list(s.place, "Begin "+s.name, Unsupported, "the only goal is [GUARANTEE]")
 		l.warn(goals.place, "this service class takes no jobs: the only goal that is supported is [GUARANTEE]")
 		return
 	}
-	keys := l.keys(&classSettings, s)
+	l.apply(&classSettings, keys, target{})
 	name, access := keys.get("NAME"), keys.get("ACCESS_CONTROL")
 	if _, taken := l.ServiceClass(name.value); !l.isNew(s, name, "service class", taken) || !l.requires(s, keys, "GOALS") {
 		return

@@ -10,15 +10,15 @@ import (
 
 var factorSettings = []setting{
 	{names: "CPU_TIME_FACTOR", unset: "0.7", note: "the weight of an hour of CPU time in fair share", read: func(r reading) { r.shareFactors().CPUTime = r.factor() }},
-	{names: "RUN_TIME_FACTOR", unset: "0.7", note: "of an hour of run time", read: func(r reading) { r.shareFactors().RunTime = r.factor() }},
-	{names: "RUN_JOB_FACTOR", unset: "3", note: "of a slot in use", read: func(r reading) { r.shareFactors().RunJob = r.factor() }},
-	{names: "COMMITTED_RUN_TIME_FACTOR", unset: "0", note: "of an hour of run limit that is not used yet",
+	{names: "RUN_TIME_FACTOR", unset: "0.7", note: "the weight of an hour of run time", read: func(r reading) { r.shareFactors().RunTime = r.factor() }},
+	{names: "RUN_JOB_FACTOR", unset: "3", note: "the weight of a slot in use", read: func(r reading) { r.shareFactors().RunJob = r.factor() }},
+	{names: "COMMITTED_RUN_TIME_FACTOR", unset: "0", note: "the weight of an hour of run limit that is not used yet",
 		read: func(r reading) { r.shareFactors().CommittedRunTime = r.factor() }},
 	{names: "HIST_HOURS", unset: "5", note: "hours after which use counts a tenth; 0 never forgets",
 		read: func(r reading) { r.shareFactors().History = r.duration(time.Hour, 0) }},
 	{names: "ENABLE_HIST_RUN_TIME", unset: "N", note: "the run time of finished jobs counts, and decays",
 		read: func(r reading) { r.shareFactors().KeepRunTime = r.on() }},
-	{names: "RUN_TIME_DECAY", unset: "N", note: "that of running jobs decays too", read: func(r reading) { r.shareFactors().DecayRunTime = r.on() }},
+	{names: "RUN_TIME_DECAY", unset: "N", note: "the run time of running jobs decays", read: func(r reading) { r.shareFactors().DecayRunTime = r.on() }},
 	{status: Unsupported, note: "this term of the fair-share formula is always 0", names: "GPU_RUN_TIME_FACTOR FWD_JOB_FACTOR FAIRSHARE_ADJUSTMENT_FACTOR",
 		read: func(r reading) {
 			if r.factor() == 0 {
@@ -114,6 +114,9 @@ func (l *loader) joinShareQueues(queue *Queue) {
 	others, order := l.kept[queue].get("FAIRSHARE_QUEUES"), l.kept[queue].get("DISPATCH_ORDER")
 	byQueue := l.keywords(order, "QUEUE")[0]
 	if others.value == "" {
+		if byQueue {
+			l.warn(order.place, fmt.Sprintf("DISPATCH_ORDER is ignored: queue %s has no FAIRSHARE_QUEUES", queue.Name))
+		}
 		return
 	}
 	tree := queue.Shares

@@ -88,14 +88,14 @@ func (c *Config) PendingCountersOf(who Consumer) []PendingCounter {
 var userColumns = scope{title: "lsb.users: User", settings: []setting{
 	{names: "USER_NAME", note: "a user, a group as a whole, group@ for each member, or default for each other user"},
 	{names: "MAX_JOBS", note: "the slots that they may hold"},
-	{names: "JL/P", note: "the same, for each processor of a host"},
+	{names: "JL/P", note: "the slots that they may hold for each processor of a host"},
 	{names: "MAX_PEND_JOBS MAX_PEND_SLOTS", note: "the most jobs and slots that they may have pending"},
 	{names: "PRIORITY", status: Unsupported, note: "users have no priority"},
 }}
 
 func (l *loader) addUserRule(r row) {
 	name := r.get("USER_NAME")
-	if strings.EqualFold(name.value, "default") {
+	if strings.EqualFold(strings.TrimSuffix(name.value, "@"), "default") {
 		name.value = "default"
 	}
 	if len(words(name.value)) != 1 || strings.HasPrefix(name.value, "~") {
