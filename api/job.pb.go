@@ -210,8 +210,7 @@ func (x PostExec) String() string {
 type Suspension_Cause int32
 
 const (
-	// bresume has released it, and the scheduler has yet to.
-	Suspension_RESUMED   Suspension_Cause = 0
+	Suspension_NO_CAUSE  Suspension_Cause = 0
 	Suspension_PREEMPTED Suspension_Cause = 1
 	// A job with -U needs its slots.
 	Suspension_RESERVATION    Suspension_Cause = 2
@@ -224,7 +223,7 @@ const (
 // Enum value maps for Suspension_Cause.
 var (
 	Suspension_Cause_name = map[int32]string{
-		0: "RESUMED",
+		0: "NO_CAUSE",
 		1: "PREEMPTED",
 		2: "RESERVATION",
 		3: "RUN_WINDOW",
@@ -233,7 +232,7 @@ var (
 		6: "STOP_CONDITION",
 	}
 	Suspension_Cause_value = map[string]int32{
-		"RESUMED":        0,
+		"NO_CAUSE":       0,
 		"PREEMPTED":      1,
 		"RESERVATION":    2,
 		"RUN_WINDOW":     3,
@@ -1405,7 +1404,7 @@ func (x *Suspension) GetCause() Suspension_Cause {
 	if x != nil {
 		return x.Cause
 	}
-	return Suspension_RESUMED
+	return Suspension_NO_CAUSE
 }
 
 func (x *Suspension) GetJob() uint64 {

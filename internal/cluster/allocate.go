@@ -21,14 +21,16 @@ func (s *State) allocate(job lsf.JobID, position Position, element Element, sign
 	if sign > 0 {
 		kind, who = HostFilled, &Claimant{
 			Job: job, Position: position, Terms: element.Terms, Consumer: consumer,
-			Run: element.Run, State: element.State, Yields: element.Yields(), Limit: limit,
+			Run: element.Run, State: element.State, Preemptions: int(element.Marks.GetPreemptions()), Limit: limit,
 		}
 	}
 	for _, share := range element.Run.Shares {
 		if host, found := s.HostNamed(share.Host); found {
 			s.changeHost(host, kind, func(host *Host) {
 				if s.occupy(host, element, share, sign); sign > 0 {
-					host.addClaim(s.claim(who, share, host, expected))
+					claim := s.claim(who, share, host, expected)
+					claim.Yields = element.Yields()
+					host.addClaim(claim)
 				} else {
 					host.dropClaim(share)
 				}
@@ -45,6 +47,7 @@ func (s *State) occupy(host *Host, element Element, share *api.Share, sign int) 
 	host.Tasks[element.State] += sign * int(share.Tasks)
 	host.Slots[element.State] += sign * int(share.Slots)
 	host.freshTasks = max(0, host.freshTasks+sign*int(share.Tasks))
+	host.Resumed = host.Resumed || sign < 0 && element.State == api.JobState_SSUSP
 	if Exclusive(element.Terms) {
 		host.ExclusiveJobs += sign
 	}

@@ -27,20 +27,25 @@ type Claim struct {
 	// Queue is nil if the job's has been removed.
 	Queue *config.Queue
 	Class *config.ServiceClass
-	Share *api.Share
+	// Yields says that it was suspended, or is being killed, to let another job have its slots.
+	Yields bool
+	// Pinned says that it was forced to run, or uses an advance reservation.
+	Pinned, Exclusive bool
+	// Gathered is how many of a plan's slots were idle when the scheduler last had no job to start.
+	Gathered int
+	Share    *api.Share
 	*Claimant
 }
 
 // Claimant is a started element, or else a plan.
 type Claimant struct {
-	Job      lsf.JobID
-	Position Position
-	Terms    *api.Job
-	Consumer *Consumer
-	Run      *api.Run
-	State    api.JobState
-	// Yields says that it was suspended, or is being killed, to let another job have its slots.
-	Yields bool
+	Job         lsf.JobID
+	Position    Position
+	Terms       *api.Job
+	Consumer    *Consumer
+	Run         *api.Run
+	State       api.JobState
+	Preemptions int
 	// Limit is when it reaches its run limit.
 	Limit Time
 	Plan  *Plan
@@ -128,7 +133,8 @@ func (s *State) claim(who *Claimant, share *api.Share, host *Host, end Time) Cla
 		End: end, Slots: int(share.Slots), Memory: s.ReservedMemory(share), Share: share, Claimant: who,
 		Queue: who.Consumer.queue, Class: s.ServiceClass(who.Terms.ServiceClass),
 	}
-	if Exclusive(who.Terms) {
+	claim.Pinned = who.Run.GetForcedBy()+who.Run.GetReservation() != ""
+	if claim.Exclusive = Exclusive(who.Terms); claim.Exclusive {
 		claim.Slots = max(claim.Slots, host.MaxSlots)
 	}
 	return claim

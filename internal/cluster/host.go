@@ -51,6 +51,8 @@ type Host struct {
 	Busy *resreq.Resource
 	// Unreserved is the memory that its jobs use beyond what they have reserved.
 	Unreserved Amount
+	// Resumed says that a job has left SSUSP since Load was measured.
+	Resumed bool
 
 	reservedMemory Amount
 	reserved       map[resreq.ID]Amount // but for memory; replaced, never changed
@@ -117,7 +119,7 @@ func (s *State) ReportLoad(name string, load *api.Load) {
 	if host, found := s.HostNamed(name); found {
 		s.changes.Measured = append(s.changes.Measured, host.Index)
 		s.changeHost(host, HostFreed, func(host *Host) {
-			host.Load, host.freshTasks = load, 0
+			host.Load, host.freshTasks, host.Resumed = load, 0, false
 			s.coverReservations(host)
 		})
 	}

@@ -187,3 +187,6 @@ func (s *State) FinishedJobs() iter.Seq2[lsf.JobID, Time] {
 		s.finished.Scan(func(job finishedJob) bool { return yield(job.id, job.time) })
 	}
 }
+
+// JobOf is the job that has these terms.
+func JobOf(terms *api.Job) lsf.JobID { return lsf.JobID(terms.Id) }

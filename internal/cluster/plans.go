@@ -13,6 +13,8 @@ import (
 type Plan struct {
 	Terms  *api.Job
 	Shares []*api.Share
+	// Option says which of the job's alternatives, and host partitions, it is for.
+	Option int
 	// Start is Never while it waits for a job that has no expected end. Its slots are then kept idle as they come free.
 	Start Time
 	// End is when the job is expected to have ended.
@@ -55,7 +57,7 @@ func (s *State) ReplacePlan(old, next *Plan) {
 
 // hold charges a plan to its hosts, limits and fair-share accounts, or with a sign of -1 takes it off.
 func (s *State) hold(plan *Plan, sign int) {
-	who := &Claimant{Job: lsf.JobID(plan.Terms.Id), Terms: plan.Terms, Consumer: s.Consumer(plan.Terms), Plan: plan}
+	who := &Claimant{Job: JobOf(plan.Terms), Terms: plan.Terms, Consumer: s.Consumer(plan.Terms), Plan: plan}
 	for _, share := range plan.Shares {
 		if host, found := s.HostNamed(share.Host); found && sign > 0 {
 			s.changeHost(host, HostFilled, func(host *Host) {
@@ -86,6 +88,31 @@ func (s *State) holdShared(name string, reservation *api.Reservation, sign int) 
 	pool := host.Profile.Pools[resource.ID]
 	if s.promised = withAdded(s.promised, pool, Amount(sign)*AmountOf(reservation.Amount)); sign < 0 {
 		s.changes.Pools = append(s.changes.Pools, pool)
+	}
+}
+
+// PromisedTo is how much of a shared resource one plan holds.
+func (s *State) PromisedTo(plan *Plan, pool *config.Pool) (amount Amount) {
+	for _, share := range plan.Shares {
+		if held := reservedIn(share, pool.Resource); held > 0 {
+			if host, found := s.HostNamed(share.Host); found && host.Profile.Pools[pool.Resource.ID] == pool {
+				amount += held
+			}
+		}
+	}
+	return amount
+}
+
+// Gather notes how many of a host's idle slots each of its holds has.
+func (s *State) Gather(host *Host) {
+	holds, kind := slices.Clone(host.Holds), HostFilled
+	for i := range holds {
+		if holds[i].Gathered = host.ReservedSlots(holds[i].Plan); holds[i].Gathered < host.Holds[i].Gathered {
+			kind = HostReleased
+		}
+	}
+	if !slices.Equal(holds, host.Holds) {
+		s.changeHost(host, kind, func(host *Host) { host.Holds = holds })
 	}
 }
 

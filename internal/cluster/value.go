@@ -201,3 +201,14 @@ func (h *Host) measured(id resreq.ID) float64 {
 	// ndisks, which LSF does not count on Linux either.
 	return 0
 }
+
+// Total is all that the host has of mem, swp or tmp, in megabytes. It is zero for anything else, and for no host.
+func (h *Host) Total(r *resreq.Resource) float64 {
+	if h == nil {
+		return 0
+	}
+	if all := (&HostValues{Host: h}).loadBounds(r.ID).Max; !math.IsInf(all, 1) {
+		return all
+	}
+	return 0
+}

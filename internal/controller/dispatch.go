@@ -35,6 +35,20 @@ func (t *turn) messageFor(host string) *api.ToAgent {
 
 func (t *turn) ordersFor(host string) *api.Orders { return t.messageFor(host).Orders }
 
+// dispatcher is the scheduler's journal. It orders the hosts to carry out what the scheduler does to started jobs.
+type dispatcher struct{ *turn }
+
+func (d dispatcher) Record(event *api.Event) {
+	d.turn.Record(event)
+	elements := cmp.Or(event.GetMoved().GetElements(), event.GetDoomed().GetElements())
+	if elements == nil {
+		return
+	}
+	if element, _ := d.state.ElementAt(lsf.JobID(elements.Job), cluster.Position(elements.Bounds[0])); element.State.Started() {
+		d.steer(element)
+	}
+}
+
 // launch orders the start of an element that has been given a run.
 func (t *turn) launch(id lsf.JobID, position cluster.Position) {
 	job, _ := t.state.Job(id)

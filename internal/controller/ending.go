@@ -45,6 +45,7 @@ func (t *turn) endRun(run *cluster.ActiveRun, report *api.RunEnded) {
 	}
 	outcome.FinishTime = cmp.Or(outcome.FinishTime, int64(t.now))
 	e.Ended = &api.Ended{Job: e.job.Id, Position: uint32(run.Position), State: api.JobState_EXIT, Outcome: outcome}
+	outcome.Detail = cmp.Or(outcome.Detail, e.element.Doom.GetDetail())
 	var grown *api.Job
 	switch doom := e.element.Doom; {
 	case doom.GetThen() != api.JobState_NO_STATE:

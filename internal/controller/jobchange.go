@@ -6,6 +6,7 @@ import (
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
+	"basalt/internal/sched"
 )
 
 // jobChange turns an action on one job into events and orders.
@@ -55,7 +56,7 @@ func (c *jobChange) carryOut() error {
 			c.signal(int32(syscall.SIGCONT))
 		}
 		c.move([]api.JobState{api.JobState_PSUSP}, api.JobState_PEND, nil)
-		c.move([]api.JobState{api.JobState_USUSP}, api.JobState_RUN, nil)
+		c.resume()
 	case api.Control_REQUEUE:
 		then := api.JobState_PEND
 		if c.Hold {
@@ -68,6 +69,19 @@ func (c *jobChange) carryOut() error {
 		c.turn.steer(element)
 	}
 	return nil
+}
+
+// resume leaves to the scheduler the elements that a policy keeps suspended too.
+func (c *jobChange) resume() {
+	stopped := []api.JobState{api.JobState_USUSP}
+	for _, position := range c.started {
+		element, _ := c.turn.state.ElementAt(c.job, position)
+		if element.State == api.JobState_USUSP && sched.StillSuspended(c.turn.state, element) != nil {
+			moved := &api.Moved{Elements: cluster.Of(c.job, cluster.Only(position)), From: stopped, To: api.JobState_SSUSP}
+			c.record(&api.Event{Kind: &api.Event_Moved{Moved: moved}})
+		}
+	}
+	c.move(stopped, api.JobState_RUN, nil)
 }
 
 func (c *jobChange) kill() {

@@ -117,7 +117,7 @@ func (r *reign) takeTurns() error {
 		for input := first; input != nil; input = r.nextInput(t) {
 			input(t)
 		}
-		more := r.scheduler.Run(t, t.now)
+		more := r.scheduler.Run(dispatcher{t}, t.now)
 		t.sweep()
 		if err := t.commit(); err != nil {
 			return err

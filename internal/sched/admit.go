@@ -184,14 +184,14 @@ func (a applicant) admitTo(name string) (*Admission, error) {
 	if err := cmp.Or(q.access(), q.tasks(), q.limits(), q.reservationCeiling()); err != nil {
 		return nil, err
 	}
-	d, need, err := compile(a.state, a.job, nil)
+	options, err := compile(a.state, a.job, nil)
 	if err != nil {
 		return nil, err
 	}
-	if d.asked != nil && !d.asked.Meets(queue.Hosts) {
+	if asked := options[0].asked; asked != nil && !asked.Meets(queue.Hosts) {
 		return nil, NotInQueue(queue)
 	}
-	return &Admission{Job: a.job, fitter: newFitter(a.state, d, need, cluster.Ever)}, nil
+	return &Admission{Job: a.job, fitter: likeliest(a.state, options)}, nil
 }
 
 // NotInQueue is the refusal of hosts that a queue does not have.

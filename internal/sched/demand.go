@@ -1,10 +1,9 @@
 package sched
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"basalt/api"
 	"basalt/internal/cluster"
@@ -13,71 +12,133 @@ import (
 	"basalt/internal/lsf/resreq"
 )
 
-// demand is what a job asks of hosts under the present configuration, apart from its memory figures. Jobs with
-// equal demands form a class.
+// demand is what a job asks of hosts under the present configuration, apart from its memory figures and how long
+// it runs. Jobs with equal demands form a shape.
 type demand struct {
-	queue      *config.Queue
-	plan       *resreq.Plan
-	hostWords  []string
-	asked      *config.HostChoice // -m; nil without it
-	avoided    []string
-	minTasks   int
-	maxTasks   int
-	exclusive  bool
-	nodes      int              // -nnodes
-	hostTasks  []*api.HostTasks // -hostfile
-	group      string           // the nearest job group with a limit
-	static     []*resreq.Term
-	dynamic    []*resreq.Term // but for memory floors
-	usage      []resreq.Usage // but for memory
-	memoryPer  resreq.Per
-	localScope string // what else gives the terms' text its meaning
+	queue     *config.Queue
+	plan      *resreq.Plan
+	hostWords []string
+	asked     *config.HostChoice // -m; nil without it
+	avoided   []string
+	minTasks  int
+	maxTasks  int
+	exclusive bool
+	nodes     int              // -nnodes
+	hostTasks []*api.HostTasks // -hostfile
+	class     *config.ServiceClass
+	rights
+	// barred is the host partitions in which it has no share. If partitioned, it keeps to one, or to the hosts of none.
+	barred      []*config.ShareTree
+	partitioned bool
+	partition   *config.ShareTree
+	needsMemory bool
+	// unbounded says that it has no expected end. Otherwise cpuFactor is that of its run time, and the other two bound
+	// the speeds of hosts.
+	unbounded                   bool
+	cpuFactor, slowest, fastest float64
+	static                      []*resreq.Term
+	dynamic                     []*resreq.Term // but for memory floors
+	usage                       []resreq.Usage // but for memory
+	memoryPer                   resreq.Per
+	localScope                  string // what else gives the terms' text its meaning
 }
 
-// memoryNeed is a job's own memory figures.
-type memoryNeed struct {
+// need is a job's own figures.
+type need struct {
 	floor   cluster.Amount // select[mem>floor]
 	reserve cluster.Amount // rusage[mem=reserve]
+	runs    cluster.RunTime
 }
 
-// rank orders the jobs of a class, so that if one does not fit for its memory, none of higher rank does.
-func (m memoryNeed) rank() cluster.Amount { return max(m.floor, m.reserve) }
+// rank orders the jobs of a shape, so that if one does not fit for its memory, none of higher rank does.
+func (n need) rank() cluster.Amount { return max(n.floor, n.reserve) }
 
-// compile reads a job's request against the configuration.
-func compile(state *cluster.State, job *api.Job, avoided []string) (*demand, memoryNeed, error) {
+func (n need) point() point { return point{n.rank(), n.runs.Seconds} }
+
+func (d *demand) needAt(p point) need {
+	return need{reserve: p.memory, runs: cluster.RunTime{Seconds: p.time, CPUFactor: d.cpuFactor}}
+}
+
+// option is one way to run a job. Most have one, and "||" gives more.
+type option struct {
+	*demand
+	need need
+}
+
+// due is when the option may first be used.
+func (o option) due(terms *api.Job) cluster.Time {
+	if o.plan.Delay == 0 {
+		return 0
+	}
+	return cluster.Time(terms.SubmitTime).Add(o.plan.Delay)
+}
+
+// compile reads a job's request against the configuration, and returns its options in the order to try them.
+func compile(state *cluster.State, job *api.Job, avoided []string) ([]option, error) {
 	c := state.Config
 	queue, found := c.Queue(job.Queue)
 	if !found {
-		return nil, memoryNeed{}, NoSuchQueue(job.Queue)
+		return nil, NoSuchQueue(job.Queue)
 	}
 	requirement, err := requirementOf(c, job)
 	if err != nil {
-		return nil, memoryNeed{}, err
+		return nil, err
 	}
 	plan, err := resreq.Combine(requirement, queue.Requirement, settingFor(c, job))
 	if err != nil {
-		return nil, memoryNeed{}, err
+		return nil, err
 	}
-	d := &demand{
-		queue: queue, plan: plan, hostWords: job.Spec.Hosts, avoided: avoided,
-		minTasks: int(job.MinTasks), maxTasks: int(job.MaxTasks), exclusive: job.Spec.Exclusive || job.Spec.Nodes > 0,
-		nodes: int(job.Spec.Nodes), hostTasks: job.Spec.HostTasks, group: state.LimitedGroup(job.JobGroup),
+	common, err := demandOf(state, job, queue)
+	if err != nil {
+		return nil, err
+	}
+	common.avoided = avoided
+	var options []option
+	for ; plan != nil; plan = plan.Next {
+		d := new(common)
+		if d.plan = plan; d.nodes > 0 {
+			plan.Span = resreq.Span{Stripe: true, MaxHosts: d.nodes}
+		}
+		need := d.sortPlan(countsMemory(c))
+		need.runs, d.needsMemory = cluster.Expected(job), need.rank() > 0
+		options = append(options, option{d, need})
+	}
+	return options, nil
+}
+
+// demandOf is all of a demand that does not come from the resource requirement.
+func demandOf(state *cluster.State, job *api.Job, queue *config.Queue) (demand, error) {
+	c, runs := state.Config, cluster.Expected(job)
+	d := demand{
+		queue: queue, hostWords: job.Spec.Hosts, minTasks: int(job.MinTasks), maxTasks: int(job.MaxTasks),
+		exclusive: cluster.Exclusive(job), nodes: int(job.Spec.Nodes), hostTasks: job.Spec.HostTasks,
+		class: state.ServiceClass(job.ServiceClass), rights: rightsOf(state, job),
+		unbounded: runs.Seconds == 0, cpuFactor: runs.CPUFactor, slowest: 1, fastest: 1,
 		localScope: job.FromType + " " + job.FromModel + " " + strconv.FormatInt(job.SizeUnitBytes, 10),
 	}
-	if d.nodes > 0 {
-		plan.Span = resreq.Span{Stripe: true, MaxHosts: d.nodes}
+	for _, model := range c.Models {
+		d.slowest, d.fastest = min(d.slowest, model.CPUFactor), max(d.fastest, model.CPUFactor)
+	}
+	for _, tree := range c.ShareTrees {
+		if tree.Partition && queue.Shares == nil && state.Consumer(job).Accounts(tree) == nil {
+			d.barred = append(d.barred, tree)
+		}
 	}
 	for _, listed := range d.hostTasks {
 		d.hostWords = append(slices.Clip(d.hostWords), listed.Host)
 	}
-	if len(d.hostWords) > 0 {
-		asked, err := c.ChooseHosts(d.hostWords)
-		if err != nil {
-			return nil, memoryNeed{}, err
-		}
-		d.asked = &asked
+	if len(d.hostWords) == 0 {
+		return d, nil
 	}
-	return d, d.sortPlan(), nil
+	asked, err := c.ChooseHosts(d.hostWords)
+	d.asked = &asked
+	return d, err
+}
+
+// countsMemory reports whether a policy goes by what jobs reserve, as against what they select.
+func countsMemory(c *config.Config) bool {
+	return slices.ContainsFunc(c.GuaranteePools, func(pool *config.GuaranteePool) bool { return pool.PackageMemory > 0 }) ||
+		slices.ContainsFunc(c.Limits, func(limit *config.Limit) bool { return len(limit.Resources) > 0 })
 }
 
 // requirementOf is the job's own, over its application profile's.
@@ -129,7 +190,7 @@ func settingFor(c *config.Config, job *api.Job) resreq.Setting {
 }
 
 // sortPlan parts the plan into what is static, what is dynamic and what is memory.
-func (d *demand) sortPlan() (need memoryNeed) {
+func (d *demand) sortPlan(reserveCounts bool) (need need) {
 	for _, usage := range d.plan.Usage {
 		if usage.Resource.ID == resreq.Mem {
 			need.reserve, d.memoryPer = cluster.AmountOf(usage.Amount), usage.Per
@@ -140,7 +201,7 @@ func (d *demand) sortPlan() (need memoryNeed) {
 	for i := range d.plan.Terms {
 		switch term := &d.plan.Terms[i]; {
 		// When the reservation depends on the tasks that a host gets and the floor does not, no one number ranks both.
-		case term.MemoryFloor > 0 && d.memoryIsPerHost():
+		case term.MemoryFloor > 0 && d.memoryIsPerHost() && (!reserveCounts || cluster.AmountOf(term.MemoryFloor) <= need.reserve):
 			need.floor = max(need.floor, cluster.AmountOf(term.MemoryFloor))
 		case term.Static():
 			d.static = append(d.static, term)
@@ -154,48 +215,32 @@ func (d *demand) sortPlan() (need memoryNeed) {
 // memoryIsPerHost reports whether the job reserves the same on a host however many tasks it has there.
 func (d *demand) memoryIsPerHost() bool { return d.memoryPer == resreq.PerHost || d.maxTasks == 1 }
 
+// smallestPart is the fewest tasks that the job can have on one of its hosts.
+func (d *demand) smallestPart() int {
+	switch span := d.plan.Span; {
+	case len(d.hostTasks) > 0:
+	case span.MaxHosts == 1:
+		return d.minTasks
+	case span.Tile > 0 && span.TileBy == nil && !span.TileWhole && d.minTasks == d.maxTasks:
+		return cmp.Or(d.minTasks%span.Tile, span.Tile)
+	}
+	return 1
+}
+
+// leastMemory is the least that a job with this memory figure needs on each of its hosts.
+func (d *demand) leastMemory(figure cluster.Amount) cluster.Amount {
+	switch {
+	case d.memoryIsPerHost():
+		return figure
+	case d.memoryPer == resreq.PerJob:
+		return figure / cluster.Amount(d.minTasks) * cluster.Amount(d.smallestPart())
+	}
+	return min(figure, cluster.MaxAmount/cluster.Amount(d.smallestPart())) * cluster.Amount(d.smallestPart())
+}
+
 // selects reports whether the selection mentions a resource.
 func (d *demand) selects(resource *resreq.Resource) bool {
 	return slices.ContainsFunc(d.plan.Terms, func(term resreq.Term) bool {
 		return slices.Contains(term.Resources, resource)
 	})
-}
-
-// hostSetKey is equal for demands that the same hosts meet, as far as static facts go.
-func (d *demand) hostSetKey() string {
-	parts := []string{d.queue.Name, d.localScope, strings.Join(d.hostWords, " "), strings.Join(d.avoided, " ")}
-	for _, term := range d.static {
-		parts = append(parts, term.Text)
-	}
-	// Naming an exclusive resource opens its hosts, even in a dynamic term.
-	for _, term := range d.dynamic {
-		for _, resource := range term.Resources {
-			parts = append(parts, "$"+resource.Name)
-		}
-	}
-	return strings.Join(parts, "\x00")
-}
-
-// classKey is equal for jobs that differ, to the scheduler, only in the rank of their memory.
-func (d *demand) classKey() string {
-	key := fmt.Appendf(nil, "%s\x00%d %d %t %d %v", d.hostSetKey(), d.minTasks, d.maxTasks, d.exclusive, d.memoryPer, d.plan.Span)
-	if d.nodes > 0 || d.group != "" {
-		key = fmt.Appendf(key, "\x00nodes %d group %s", d.nodes, d.group)
-	}
-	for _, listed := range d.hostTasks {
-		key = fmt.Appendf(key, "\x00tasks %d", listed.Tasks)
-	}
-	for _, term := range d.dynamic {
-		key = fmt.Appendf(key, "\x00select %s", term.Text)
-	}
-	for _, usage := range d.usage {
-		key = fmt.Appendf(key, "\x00rusage %d %g %d", usage.Resource.ID, usage.Amount, usage.Per)
-	}
-	for _, order := range d.plan.Order {
-		key = fmt.Appendf(key, "\x00order %d %t", order.Resource.ID, order.LargestFirst)
-	}
-	for _, resource := range d.plan.Same {
-		key = fmt.Appendf(key, "\x00same %d", resource.ID)
-	}
-	return string(key)
 }

@@ -1,51 +1,64 @@
 package sched
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 
+	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/resreq"
-)
-
-// obstacle is why a host cannot take part in a job. The zero value is none.
-type obstacle struct {
-	kind     obstacleKind
-	resource *resreq.Resource // for shortOfResource and shortOfPool
-}
-
-type obstacleKind uint8
-
-const (
-	noObstacle obstacleKind = iota
-	notAServer
-	notInQueue
-	notRequested
-	lacksDirectory
-	failsJobTerm
-	failsQueueTerm
-	notLocalType
-	keptForResource
-	unavailable
-	closed
-	runsExclusiveJob
-	full
-	notEmpty
-	shortOfResource
-	shortOfPool
 )
 
 // fitter judges hosts for one job under one outlook. Scheduling, pending reasons and the check at submission all
 // use it, so they cannot disagree.
 type fitter struct {
 	*demand
-	need   memoryNeed
+	need   need
 	values cluster.HostValues
+	// from is when the job would start, which is later than now only when planning.
+	now, from cluster.Time
+	// planning looks ahead, and emptied to when all that runs has ended.
+	planning, emptied bool
+	// evicting counts the slots of jobs that it may suspend as free, and borrowing what it may have on loan.
+	evicting, borrowing bool
+	own                 *cluster.Plan    // which does not stand in its way
+	booking             *cluster.Booking // that -U names
+	counters            []*cluster.Counter
+	allowances          []allowance // as of the last call of allow
 }
 
-func newFitter(state *cluster.State, d *demand, need memoryNeed, outlook cluster.Outlook) *fitter {
-	return &fitter{d, need, cluster.HostValues{State: state, Outlook: outlook}}
+func newFitter(state *cluster.State, d *demand, need need, outlook cluster.Outlook) *fitter {
+	f := &fitter{demand: d, need: need, values: cluster.HostValues{State: state, Outlook: outlook}}
+	if f.setClock(state.Now()); d.named != "" {
+		f.booking, _ = state.Booking(d.named)
+	}
+	return f
+}
+
+func (f *fitter) setClock(now cluster.Time) { f.now, f.from = now, now }
+
+// queueObstacle is what keeps the job from starting on any host.
+func (f *fitter) queueObstacle() obstacle {
+	state := f.values.State
+	switch windows := state.Windows(f.queue); {
+	case f.queue.ClosedBecause != "" || state.Restriction(api.Restriction_QUEUE_INACTIVE, f.queue.Name) != nil:
+		return obstacle{kind: queueInactive}
+	case windows.Dispatch.Closed || windows.Run.Closed:
+		return obstacle{kind: queueWindowClosed}
+	case f.booking != nil && !f.booking.Active:
+		return obstacle{kind: bookingInactive, booking: f.booking}
+	}
+	return obstacle{}
+}
+
+// outlastsRunWindow reports whether the job would still run on a host when its queue's run window closes.
+func (f *fitter) outlastsRunWindow(host *cluster.Host) bool {
+	if len(f.queue.RunWindow) == 0 || f.unbounded || f.queue.IgnoreDeadline {
+		return false
+	}
+	closes := f.values.State.Windows(f.queue).Run.Change
+	return closes != 0 && f.end(host) > closes
 }
 
 func (f *fitter) on(host *cluster.Host) *cluster.HostValues {
@@ -83,6 +96,10 @@ func (f *fitter) listObstacle(host *cluster.Host) obstacleKind {
 		return notRequested
 	case slices.Contains(f.avoided, host.Name):
 		return lacksDirectory
+	case f.partitioned && host.Profile.Partition != f.partition:
+		return otherPartition
+	case slices.Contains(f.barred, host.Profile.Partition):
+		return noShare
 	}
 	return noObstacle
 }
@@ -108,65 +125,111 @@ func termObstacleKind(term *resreq.Term) obstacleKind {
 
 // room is how many tasks a host with no static obstacle can take, or why it can take none.
 func (f *fitter) room(host *cluster.Host) (int, obstacle) {
-	tasks, kind := f.freeSlots(host)
-	if kind == noObstacle {
-		kind = f.termObstacle(f.dynamic, host)
+	tasks, why := f.freeSlots(host)
+	if tasks == 0 {
+		return 0, why
 	}
-	if kind != noObstacle {
-		return 0, obstacle{kind: kind}
+	if why = f.loadObstacle(host); why.kind != noObstacle {
+		return 0, why
 	}
-	values, memory := f.on(host), f.memory()
-	if f.need.floor > 0 && values.Available(memory.Resource) < f.need.floor {
+	if f.need.floor > 0 && f.available(host, f.memory().Resource) < f.need.floor {
 		return 0, obstacle{kind: failsJobTerm}
 	}
 	for usage := range f.usages {
-		if tasks = min(tasks, f.tasksWithin(values.Available(usage.Resource), usage, host)); tasks > 0 {
+		if tasks = min(tasks, f.tasksWithin(f.available(host, usage.Resource), usage, host)); tasks > 0 {
 			continue
 		}
 		if host.Profile.Pools[usage.Resource.ID] != nil {
-			return 0, obstacle{shortOfPool, usage.Resource}
+			return 0, obstacle{kind: shortOfPool, resource: usage.Resource}
 		}
-		return 0, obstacle{shortOfResource, usage.Resource}
+		return 0, obstacle{kind: shortOfResource, resource: usage.Resource}
 	}
-	return tasks, obstacle{}
-}
-
-// withRoom yields those of the hosts that can take a task. They must have no static obstacle.
-func (f *fitter) withRoom(hosts iter.Seq[*cluster.Host]) iter.Seq[*cluster.Host] {
-	return func(yield func(*cluster.Host) bool) {
-		for host := range hosts {
-			room, why := f.room(host)
-			if room > 0 && !yield(host) {
-				return
-			}
-			// A licence that has run out for the whole cluster needs no second look.
-			if why.kind == shortOfPool && len(host.Profile.Pools[why.resource.ID].Hosts) == len(f.values.State.Config.Hosts) {
-				return
-			}
-		}
-	}
-}
-
-func (f *fitter) freeSlots(host *cluster.Host) (int, obstacleKind) {
 	if f.values.Outlook == cluster.Ever {
-		if host.MaxSlots == 0 {
-			return 0, full
-		}
-		return host.MaxSlots, noObstacle
+		return tasks, obstacle{}
 	}
+	if f.belongsToOwner(host) {
+		return 0, obstacle{kind: guaranteed, guarantees: host.GuaranteePool}
+	}
+	return f.allowed(host, tasks)
+}
+
+// loadObstacle judges by the thresholds and the terms that change. A plan counts on the load going with the jobs.
+func (f *fitter) loadObstacle(host *cluster.Host) obstacle {
+	outlook := f.values.Outlook
+	if outlook == cluster.Now && !f.planning {
+		if index := cmp.Or(host.Busy, f.on(host).BeyondSched(f.queue.Thresholds)); index != nil {
+			return obstacle{kind: busy, resource: index}
+		}
+	} else {
+		f.values.Outlook = cluster.Ever
+	}
+	kind := f.termObstacle(f.dynamic, host)
+	f.values.Outlook = outlook
+	return obstacle{kind: kind}
+}
+
+// lacksSharedResource reports whether a resource that the whole cluster shares is too short for the job.
+func (f *fitter) lacksSharedResource() bool {
+	state := f.values.State
+	return slices.ContainsFunc(f.usage, func(usage resreq.Usage) bool {
+		host, why := state.Host(0), obstacle{kind: shortOfPool, resource: usage.Resource}
+		return host.Profile.Pools[usage.Resource.ID] != nil && why.isEverywhere(host, state) &&
+			f.tasksWithin(f.on(host).Available(usage.Resource), usage, host) < f.minTasks
+	})
+}
+
+// hostObstacle is what keeps every job off a host.
+func (f *fitter) hostObstacle(host *cluster.Host) obstacleKind {
 	switch {
 	case host.Load == nil:
-		return 0, unavailable
+		return unavailable
 	case host.Closed():
-		return 0, closed
-	case host.ExclusiveJobs > 0:
-		return 0, runsExclusiveJob
-	case host.UsedSlots >= host.MaxSlots:
-		return 0, full
-	case f.exclusive && host.UsedSlots > 0:
-		return 0, notEmpty
+		return closed
+	case host.Dispatch.Closed:
+		return hostWindowClosed
 	}
-	return host.MaxSlots - host.UsedSlots, noObstacle
+	return noObstacle
+}
+
+// freeSlots is how many slots the job could have on a host for as long as it runs, and what keeps it from more.
+func (f *fitter) freeSlots(host *cluster.Host) (int, obstacle) {
+	if f.values.Outlook == cluster.Ever {
+		return host.MaxSlots, obstacle{kind: full}
+	}
+	kind, slots := f.hostObstacle(host), host.MaxSlots-host.UsedSlots
+	switch {
+	case kind != noObstacle:
+	case f.named != "" && len(host.Bookings) == 0:
+		kind = notBooked
+	case f.outlastsRunWindow(host):
+		kind = outlastsRunWindow
+	case f.planning || f.evicting:
+	case host.ExclusiveJobs > 0:
+		kind = runsExclusiveJob
+	case slots <= 0:
+		kind = full
+	case f.exclusive && host.UsedSlots > 0:
+		kind = notEmpty
+	}
+	switch {
+	case kind != noObstacle:
+		return 0, obstacle{kind: kind}
+	case f.isSimple(host):
+		return slots, obstacle{kind: full}
+	}
+	t := f.timeline(host)
+	slots, why := t.slots()
+	if f.exclusive && slots < host.MaxSlots {
+		return 0, why
+	}
+	if f.named != "" {
+		if named, listed := t.namedSlots(); !listed {
+			return 0, obstacle{kind: notBooked}
+		} else if named < slots {
+			slots, why = named, obstacle{kind: bookingFull, booking: f.booking}
+		}
+	}
+	return max(slots, 0), why
 }
 
 func (f *fitter) memory() resreq.Usage {

@@ -7,10 +7,11 @@ import (
 
 // Force deals a job's tasks evenly to the given hosts, whatever they have left. It is brun.
 func Force(state *cluster.State, terms *api.Job, hosts []*cluster.Host, now cluster.Time) (*api.Run, error) {
-	d, need, err := compile(state, terms, nil)
+	options, err := compile(state, terms, nil)
 	if err != nil {
 		return nil, err
 	}
+	d, need := options[0].demand, options[0].need
 	var parts []part
 	places := make(map[*cluster.Host]int)
 	for task := range d.minTasks {

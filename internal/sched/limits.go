@@ -25,10 +25,8 @@ func (q queueRules) limits() error {
 	l, job, spec, profile, queue := &limiter{queueRules: q}, q.job, q.job.Spec, q.profile, q.queue
 	old, stays := q.old.GetSpec(), q.old.GetQueue() == queue.Name && q.old.Application == job.Application
 	limits := new(*cmp.Or(job.Limits, new(api.Limits)))
-	l.checkHostSpec(spec.Estimate)
-	if !stays || !old.RunLimit.EqualVT(spec.RunLimit) {
-		wallClock := q.state.Config.Params.AbsoluteRunLimit
-		job.RunLimitSeconds, job.RunLimitCpuFactor = l.time("RUNLIMIT", spec.RunLimit, profile.RunLimit, queue.RunLimit, wallClock)
+	if !stays || !old.RunLimit.EqualVT(spec.RunLimit) || !old.Estimate.EqualVT(spec.Estimate) {
+		l.runTimes()
 	}
 	if !stays || !old.CpuLimit.EqualVT(spec.CpuLimit) {
 		limits.CpuSeconds, limits.CpuFactor = l.time("CPULIMIT", spec.CpuLimit, profile.CPULimit, queue.CPULimit, false)
@@ -60,6 +58,23 @@ func (q queueRules) limits() error {
 		job.Limits = nil
 	}
 	return l.err
+}
+
+// runTimes settles the estimate and the run limit, which JOB_RUNLIMIT_RATIO ties to it.
+func (l *limiter) runTimes() {
+	job, spec, c := l.job, l.job.Spec, l.state.Config
+	wallClock, limit := c.Params.AbsoluteRunLimit, spec.RunLimit
+	var none config.Range[lsf.RunTime]
+	job.EstimateSeconds, job.EstimateCpuFactor = l.time("RUNTIME", spec.Estimate, none, config.Range[lsf.RunTime]{Default: l.profile.Estimate}, wallClock)
+	most := int64(c.RunLimitRatio) * min(spec.Estimate.GetSeconds(), int64(lsf.MaxRunTime.Seconds()))
+	if most > 0 && limit.GetSeconds() == 0 {
+		limit = &api.RunTime{Seconds: most, HostSpec: spec.Estimate.HostSpec}
+	} else if most > 0 && limit.Seconds > most {
+		l.err = cmp.Or[error](l.err, lsf.Refuse("Run limit exceeds the allowed ratio to the runtime estimate", fmt.Sprintf(
+			"The job asks for %s, and with its estimate JOB_RUNLIMIT_RATIO=%d allows %s at most.",
+			minutes(time.Duration(limit.Seconds)*time.Second), c.RunLimitRatio, minutes(time.Duration(most)*time.Second))))
+	}
+	job.RunLimitSeconds, job.RunLimitCpuFactor = l.time("RUNLIMIT", limit, l.profile.RunLimit, l.queue.RunLimit, wallClock)
 }
 
 func settleLimit[T ~int | ~int64](l *limiter, name string, asked T, profile, queue config.Range[T], show func(T) string) T {

@@ -1,88 +1,219 @@
 package sched
 
 import (
+	"cmp"
+
 	"basalt/internal/cluster"
 )
 
-// line is the jobs of a class in order of dispatch, as a treap in which each node knows the least memory below it.
-// So the first job that needs less than some amount is found without looking at those before it.
-type line struct {
-	job         *lane
-	left, right *line
-	least       cluster.Amount
+// entry is a lane in line with one of its options.
+type entry struct {
+	lane        *lane
+	standing    standing
+	option      int // the lane's first is tried first
+	need        need
+	requirement string
+	class       *node
+	seat        int
 }
 
-// weight is a fixed scramble of a serial number, which balances the tree without randomness.
-func (l *line) weight() uint64 {
-	x := uint64(l.job.serial) * 0x9e3779b97f4a7c15
-	return (x ^ x>>32) * 0xd6e8feb86659fd93
-}
-
-func (l *line) updated() *line {
-	l.least = l.job.need.rank()
-	if l.left != nil {
-		l.least = min(l.least, l.left.least)
+// compare is the order of dispatch within a tier.
+func (e *entry) compare(other *entry) int {
+	if a, b := e.class, other.class; a != b {
+		for level := range max(len(a.accounts), len(b.accounts)) {
+			if mine, theirs := a.priorityAt(level), b.priorityAt(level); mine != theirs {
+				return cmp.Compare(theirs, mine)
+			}
+		}
+		if a.queuePriority != b.queuePriority {
+			return cmp.Compare(b.queuePriority, a.queuePriority)
+		}
 	}
-	if l.right != nil {
-		l.least = min(l.least, l.right.least)
-	}
-	return l
+	return e.compareArrival(other)
 }
 
-// split parts the line into the jobs before one, and the rest.
-func (l *line) split(at *lane) (before, rest *line) {
-	switch {
-	case l == nil:
-		return nil, nil
-	case l.job.compare(at.standing) < 0:
-		l.right, rest = l.right.split(at)
-		return l.updated(), rest
+func (e *entry) compareArrival(other *entry) int {
+	if order := e.standing.compare(&other.standing); order != 0 {
+		return order
 	}
-	before, l.left = l.left.split(at)
-	return before, l.updated()
+	return cmp.Compare(e.option, other.option)
 }
 
-// join returns the line followed by another of later jobs.
-func (l *line) join(later *line) *line {
-	switch {
-	case l == nil:
-		return later
-	case later == nil:
-		return l
-	case l.weight() > later.weight():
-		l.right = l.right.join(later)
-		return l.updated()
-	}
-	later.left = l.join(later.left)
-	return later.updated()
+// lead is the first entry below a node, with the node's fair-share priority, which settles most comparisons.
+type lead struct {
+	priority float64
+	*entry
 }
 
-func (l *line) with(job *lane) *line {
-	before, rest := l.split(job)
-	return before.join((&line{job: job}).updated()).join(rest)
+func (a lead) before(b lead) bool {
+	if a.priority != b.priority {
+		return a.priority > b.priority
+	}
+	return a.compare(b.entry) < 0
 }
 
-func (l *line) without(job *lane) *line {
-	switch {
-	case l.job == job:
-		return l.left.join(l.right)
-	case job.compare(l.job.standing) < 0:
-		l.left = l.left.without(job)
-	default:
-		l.right = l.right.without(job)
-	}
-	return l.updated()
+// node is a part of the line. From the top down there are tiers, shapes, the limits that many users share, fair-share
+// accounts, and classes, whose seats hold entries. So whatever blocks many jobs, or moves them in line, is one node.
+type node struct {
+	// A class has its entries' whole path, and these come first as comparisons read nothing else.
+	accounts      []*account
+	queuePriority int
+
+	parent   *node
+	seat     int
+	key      string
+	seats    tournament[lead]
+	children []*node // by seat
+	byKey    map[string]*node
+
+	shape    *shape   // nil for a tier
+	account  *account // for the node of one
+	counters []*cluster.Counter
+	group    string // a job group that has a limit
+	// failures are what its counters or its group are known not to allow.
+	failures front
+	asleep   bool
+
+	// Changes reach a node's seats only when it is next searched.
+	stale   bool
+	changed []*node
 }
 
-// firstBelow finds the earliest job whose memory ranks below a ceiling.
-func (l *line) firstBelow(ceiling cluster.Amount) *lane {
-	switch {
-	case l == nil || l.least >= ceiling:
-		return nil
-	case l.left != nil && l.left.least < ceiling:
-		return l.left.firstBelow(ceiling)
-	case l.job.need.rank() < ceiling:
-		return l.job
+func newNode() *node { return &node{seats: tournament[lead]{before: lead.before}} }
+
+func (n *node) priorityAt(level int) float64 {
+	if level < len(n.accounts) {
+		return n.accounts[level].priority
 	}
-	return l.right.firstBelow(ceiling)
+	return 0
+}
+
+// child finds a child, or makes one and reports that it is new.
+func (n *node) child(key string) (child *node, isNew bool) {
+	if child := n.byKey[key]; child != nil {
+		return child, false
+	}
+	child = newNode()
+	child.parent, child.seat, child.key, child.shape = n, n.seats.enter(), key, n.shape
+	if child.seat == len(n.children) {
+		n.children = append(n.children, nil)
+	}
+	if n.byKey == nil {
+		n.byKey = make(map[string]*node)
+	}
+	n.children[child.seat], n.byKey[key] = child, child
+	return child, true
+}
+
+func (n *node) remove(child *node) {
+	n.seats.leave(child.seat)
+	n.children[child.seat] = nil
+	delete(n.byKey, child.key)
+}
+
+// touch notes that what the node shows its parent may have changed.
+func (n *node) touch() {
+	for n.parent != nil && !n.stale {
+		n.stale, n.parent.changed = true, append(n.parent.changed, n)
+		if n = n.parent; n.asleep {
+			return
+		}
+	}
+}
+
+// settle brings the node's seats up to date.
+func (n *node) settle() {
+	for _, child := range n.changed {
+		if child.stale = false; n.children[child.seat] == child {
+			n.seats.set(child.seat, child.summary())
+		}
+	}
+	clear(n.changed)
+	n.changed = n.changed[:0]
+}
+
+func (n *node) summary() heat[lead] {
+	if n.asleep {
+		return heat[lead]{}
+	}
+	n.settle()
+	summary := n.seats.final()
+	if len(summary.front) == 0 || n.failures.reaches(summary.front.corner()) {
+		return heat[lead]{}
+	}
+	if summary.leader.priority = 0; n.account != nil {
+		summary.leader.priority = n.account.priority
+	}
+	return summary
+}
+
+// entries yields every entry of a class.
+func (n *node) entries(yield func(*entry) bool) {
+	for _, seat := range n.seats.rounds[0] {
+		if seat.leader.entry != nil && !yield(seat.leader.entry) {
+			return
+		}
+	}
+}
+
+// classes yields the classes at or below a node.
+func (n *node) classes(yield func(*node) bool) {
+	var walk func(*node) bool
+	walk = func(n *node) bool {
+		for _, child := range n.children {
+			if child != nil && !walk(child) {
+				return false
+			}
+		}
+		return n.children != nil || n.seats.seats() == 0 || yield(n)
+	}
+	walk(n)
+}
+
+// search finds the first entry of one shape that passes a test.
+type search struct {
+	// passes must hold for a point if it holds for a larger one.
+	passes  func(point) bool
+	accepts func(*entry) bool // nil accepts all
+	// best is the entry to beat, and then the result.
+	best *entry
+	// cut says that some entries were passed over only for coming after best.
+	cut      bool
+	failures []front
+}
+
+// within needs a node that has settled.
+func (s *search) within(n *node) {
+	if len(n.failures) > 0 {
+		s.failures = append(s.failures, n.failures)
+	}
+	n.seats.explore(s.worth, func(seat int, leader lead) {
+		if n.children != nil {
+			s.within(n.children[seat])
+		} else if s.accepts == nil || s.accepts(leader.entry) {
+			s.best = leader.entry
+		}
+	})
+	if len(n.failures) > 0 {
+		s.failures = s.failures[:len(s.failures)-1]
+	}
+}
+
+func (s *search) worth(h *heat[lead]) bool {
+	if s.best != nil && h.leader.compare(s.best) >= 0 {
+		s.cut = true
+		return false
+	}
+points:
+	for _, p := range h.front {
+		for _, failures := range s.failures {
+			if failures.reaches(p) {
+				continue points
+			}
+		}
+		if s.passes(p) {
+			return true
+		}
+	}
+	return false
 }

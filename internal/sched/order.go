@@ -10,50 +10,29 @@ import (
 	"basalt/internal/lsf/resreq"
 )
 
-// ranking is hosts from best to worst for one demand: by -m's preference, the queue's, order[], and then the fewest
-// slots in use.
-type ranking struct {
-	hosts  []*cluster.Host
-	scores []float64 // width for each HostIndex; lower is better
-	width  int
-}
-
-func (r *ranking) score(host *cluster.Host) []float64 {
-	return r.scores[int(host.Index)*r.width:][:r.width]
-}
-
-func (r *ranking) compare(a, b *cluster.Host) int {
-	return cmp.Or(slices.Compare(r.score(a), r.score(b)), cmp.Compare(a.Index, b.Index))
-}
-
-// rank replaces the ranking with one of the given hosts, which it takes over.
-func (r *ranking) rank(f *fitter, hosts []*cluster.Host) {
-	const besideOrder = 3
-	r.hosts, r.width = hosts, len(f.plan.Order)+besideOrder
-	size := len(f.values.State.Config.Hosts) * r.width
-	r.scores = slices.Grow(r.scores[:0], size)[:size]
+// ranked sorts hosts from best to worst: by -m's preference, the queue's, order[], and then the fewest slots in use.
+func (f *fitter) ranked(hosts []*cluster.Host) []*cluster.Host {
+	scores := make(map[*cluster.Host][]float64, len(hosts))
 	for _, host := range hosts {
-		f.score(r.score(host), host)
+		scores[host] = make([]float64, f.scoreWidth())
+		f.score(scores[host], host)
 	}
-	slices.SortFunc(r.hosts, r.compare)
+	slices.SortFunc(hosts, func(a, b *cluster.Host) int {
+		return cmp.Or(slices.Compare(scores[a], scores[b]), cmp.Compare(a.Index, b.Index))
+	})
+	return hosts
 }
 
-// rerank moves a host that has changed to its new place, or drops it if it has no room left.
-func (r *ranking) rerank(f *fitter, old, now *cluster.Host) {
-	if i, found := slices.BinarySearchFunc(r.hosts, old, r.compare); found {
-		r.hosts = slices.Delete(r.hosts, i, i+1)
-	}
-	if slots, _ := f.freeSlots(now); slots > 0 {
-		f.score(r.score(now), now)
-		i, _ := slices.BinarySearchFunc(r.hosts, now, r.compare)
-		r.hosts = slices.Insert(r.hosts, i, now)
-	}
-}
+func (f *fitter) scoreWidth() int { return len(f.plan.Order) + 4 }
 
+// score fills in figures of which lower is better, and the first decides.
 func (f *fitter) score(into []float64, host *cluster.Host) {
 	into[0], into[1], into[len(into)-1] = -level(f.asked, host), -level(&f.queue.Hosts, host), float64(host.UsedSlots)
+	if f.evicting {
+		into[2] = f.evictionScore(host)
+	}
 	for i, key := range f.plan.Order {
-		into[2+i] = orderScore(f.on(host), key)
+		into[3+i] = orderScore(f.on(host), key)
 	}
 }
 
@@ -86,10 +65,8 @@ func SelectHosts(state *cluster.State, hosts []*cluster.Host, text string) ([]*c
 		return nil, err
 	}
 	everywhere := &config.Queue{Hosts: config.HostChoice{Level: make([]int, len(state.Config.Hosts))}}
-	f := newFitter(state, &demand{plan: plan, queue: everywhere}, memoryNeed{}, cluster.Now)
-	var r ranking
-	r.rank(f, slices.DeleteFunc(hosts, func(host *cluster.Host) bool {
+	f := newFitter(state, &demand{plan: plan, queue: everywhere}, need{}, cluster.Now)
+	return f.ranked(slices.DeleteFunc(hosts, func(host *cluster.Host) bool {
 		return slices.ContainsFunc(plan.Terms, func(term resreq.Term) bool { return term.Judge(f.on(host)) == resreq.No })
-	}))
-	return r.hosts, nil
+	})), nil
 }

@@ -34,6 +34,21 @@ func (f *fitter) place(hosts []*cluster.Host) []part {
 	return nil
 }
 
+// takesFirstHosts reports whether a job that fits on the best few hosts has no use for the rest.
+func (f *fitter) takesFirstHosts() bool {
+	leaders := len(f.queue.Hosts.First) > 0 || f.asked != nil && len(f.asked.First) > 0
+	return f.maxTasks == 1 && len(f.hostTasks) == 0 || len(f.hostTasks)+len(f.plan.Same) == 0 && !leaders && !f.plan.Span.Stripe
+}
+
+// isFinal reports whether more hosts would not change a placement.
+func (f *fitter) isFinal(parts []part) bool {
+	tasks := 0
+	for _, p := range parts {
+		tasks += p.tasks
+	}
+	return tasks == f.maxTasks || len(parts) > 0 && len(parts) == f.plan.Span.MaxHosts
+}
+
 // placeAsListed honours -hostfile.
 func (f *fitter) placeAsListed(hosts []*cluster.Host) []part {
 	offered := make(map[*cluster.Host]bool, len(hosts))
@@ -201,6 +216,13 @@ type layout struct {
 	tasks     int
 	hostsLeft int
 	drawn     map[*config.Pool]cluster.Amount
+	spent     []spending // for each allowance, once there is a part
+}
+
+// spending is what a layout takes of an allowance, and the first host that does.
+type spending struct {
+	amount float64
+	first  *cluster.Host
 }
 
 func (l *layout) result() []part {
@@ -213,6 +235,11 @@ func (l *layout) result() []part {
 // roomFor is how many more tasks a host can take, when it has some already.
 func (l *layout) roomFor(host *cluster.Host, has int) int {
 	room, _ := l.room(host)
+	for i, spent := range l.spent {
+		if a, first := &l.allowances[i], spent.first == nil || spent.first == host; a.covers(host) {
+			room = l.tasksAllowed(a, a.left-spent.amount+l.cost(a, host, has, first), host, room, first)
+		}
+	}
 	room -= has
 	for _, usage := range l.usage {
 		pool := host.Profile.Pools[usage.Resource.ID]
@@ -234,6 +261,16 @@ func (l *layout) add(p part) {
 func (l *layout) grow(p *part, tasks int) {
 	for _, usage := range l.usage {
 		l.charge(usage, p.host, p.tasks, tasks)
+	}
+	if l.spent == nil && l.tasks+tasks < l.maxTasks {
+		l.spent = make([]spending, len(l.allowances))
+	}
+	for i := range l.spent {
+		if a, spent := &l.allowances[i], &l.spent[i]; a.covers(p.host) {
+			spent.first = cmp.Or(spent.first, p.host)
+			first := spent.first == p.host
+			spent.amount += l.cost(a, p.host, p.tasks+tasks, first) - l.cost(a, p.host, p.tasks, first)
+		}
 	}
 	p.tasks += tasks
 	l.tasks += tasks

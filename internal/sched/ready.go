@@ -2,6 +2,7 @@ package sched
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 // lane is those of a job's waiting elements that have the same terms and the same place in line. Most jobs have one.
 type lane struct {
 	standing
+	terms *api.Job
 	// serial files its ready elements.
 	serial     lsf.JobID
 	dependency *dependency // nil without one
@@ -20,9 +22,11 @@ type lane struct {
 	seen       bool        // in the refresh under way
 
 	// The rest is set while it is in line.
-	class       *class
-	need        memoryNeed
-	requirement string
+	enlisted   bool
+	entries    []*entry
+	nextOption cluster.Time // when a delayed one comes due
+	plan       *plan
+	letGo      int // the pass in which it last gave up a plan
 }
 
 // alarm is a time at which some elements are to be looked at again.
@@ -51,7 +55,7 @@ func (s *Scheduler) followElements(changes []cluster.ElementChange) {
 	for _, change := range changes {
 		stale = s.appendDependants(stale, change)
 	}
-	for next := s.NextAlarm(); next != 0 && next <= s.now; next = s.NextAlarm() {
+	for next, found := s.alarms.Min(); found && next.time <= s.now; next, found = s.alarms.Min() {
 		due, _ := s.alarms.PopMin()
 		stale = append(stale, due.ElementChange)
 	}
@@ -142,7 +146,7 @@ func (s *Scheduler) lastStart(terms *api.Job) cluster.Time {
 
 func (s *Scheduler) newLane(job *cluster.Job, element cluster.Element) *lane {
 	s.lastLane++
-	l := &lane{standing: standingOf(element), serial: s.lastLane, dependency: dependencyOf(element.Terms, job.Array)}
+	l := &lane{standing: standingOf(element), terms: element.Terms, serial: s.lastLane, dependency: dependencyOf(element.Terms, job.Array)}
 	if l.dependency != nil {
 		s.watchParents(l)
 	}
@@ -153,11 +157,11 @@ func (s *Scheduler) newLane(job *cluster.Job, element cluster.Element) *lane {
 func (s *Scheduler) reconsider(l *lane, job *cluster.Job) bool {
 	_, _, ready := s.ready.First(l.serial, job.Array.All())
 	eligible := ready && !atArrayLimit(job)
-	if !eligible || l.avoided != len(job.AvoidedHosts) {
+	if !eligible || l.avoided != len(job.AvoidedHosts) || l.enlisted && l.nextOption <= s.now {
 		s.withdraw(l)
 		l.avoided = len(job.AvoidedHosts)
 	}
-	if eligible && l.class == nil {
+	if eligible && !l.enlisted {
 		s.enlist(l, job)
 	}
 	// One with a dependency keeps its watch on the parents while it may have elements.
@@ -168,6 +172,11 @@ func (s *Scheduler) reconsider(l *lane, job *cluster.Job) bool {
 		s.leaveParents(l)
 	}
 	return false
+}
+
+func (s *Scheduler) firstReady(l *lane) cluster.Position {
+	ready, _, _ := s.ready.First(l.serial, cluster.Span{To: math.MaxUint32 - 1})
+	return ready.From
 }
 
 func atArrayLimit(job *cluster.Job) bool {

@@ -37,6 +37,7 @@ func (f *fitter) run(parts []part, requirement string, now cluster.Time) *api.Ru
 	return &api.Run{
 		Id: uint64(f.values.State.NextRunID()), StartTime: int64(now), Shares: f.shares(parts),
 		EffectiveRequirement: requirement, CpuFactor: cmp.Or(parts[0].host.Profile.CPUFactor, 1),
+		Reservation: f.bookingUsed(parts), Borrowed: f.borrowing,
 	}
 }
 

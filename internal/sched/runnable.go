@@ -22,8 +22,18 @@ func (a *Admission) AbleHosts() int { return len(slices.Collect(a.fitter.able)) 
 
 // CouldRunWithout reports whether a job could ever run if it avoided one more host.
 func CouldRunWithout(state *cluster.State, job *cluster.Job, terms *api.Job, host string) bool {
-	d, need, err := compile(state, terms, append(slices.Clip(job.AvoidedHosts), host))
-	return err == nil && newFitter(state, d, need, cluster.Ever).fitsSomewhere()
+	options, err := compile(state, terms, append(slices.Clip(job.AvoidedHosts), host))
+	return err == nil && likeliest(state, options).fitsSomewhere()
+}
+
+// likeliest judges the first option that could ever run, or else the first.
+func likeliest(state *cluster.State, options []option) *fitter {
+	for _, o := range options {
+		if f := newFitter(state, o.demand, o.need, cluster.Ever); len(options) == 1 || f.fitsSomewhere() {
+			return f
+		}
+	}
+	return newFitter(state, options[0].demand, options[0].need, cluster.Ever)
 }
 
 // able yields the hosts that can take a task.
@@ -66,6 +76,9 @@ func (f *fitter) neverRuns() error {
 		if f.listObstacle(host) == noObstacle && host.MaxSlots > 0 {
 			listed = append(listed, host)
 		}
+	}
+	if len(listed) == 0 && len(f.barred) > 0 {
+		return lsf.Refuse(neverRunsMessage, fmt.Sprintf("The hosts of %s are in host partitions where you have no share; \"bhpart\" lists them.", f.scope()))
 	}
 	if len(listed) == 0 {
 		return lsf.Refuse(neverRunsMessage, fmt.Sprintf("No host of %s has job slots (MXJ in lsb.hosts).", f.scope()))

@@ -1,6 +1,6 @@
 // Package sched decides whether a job is accepted, when and where it starts, and why it waits. It has no clock,
-// I/O or randomness, and acts only by proposing events. All that a Scheduler holds follows from the state, so a new
-// leader builds one afresh.
+// I/O or randomness, and acts only by proposing events and plans. All that a Scheduler holds follows from the state,
+// so a new leader builds one afresh.
 package sched
 
 import (
@@ -12,7 +12,6 @@ import (
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
-	"basalt/internal/lsf/resreq"
 )
 
 // Scheduler follows one State as it changes. A pass costs what has changed, not what is queued.
@@ -27,15 +26,21 @@ type Scheduler struct {
 	hopeless []hopeless
 	alarms   *btree.BTreeG[alarm]
 
-	classes      map[string]*class
-	active       *btree.BTreeG[*class] // those with a job to try
-	hostSets     map[string]*hostSet
-	blockedSets  []*hostSet
-	groupBlocked map[*class]struct{} // those whose job group is full
+	tiers     []*tier // in order
+	accounts  map[cluster.ShareKey]*account
+	sharesDue cluster.Time
+	limited   limited
+	borrowers map[*shape]struct{} // those that fell asleep in this pass and may fit on a loan
+	pools     [][]float64         // what guaranteesEased last saw
+	planner   planner
 
-	open, freed *bitset.BitSet // hosts with a free slot, and those that just gained something
-	ranking     ranking
-	ranked      *class // whose ranking it is, while only that class's starts have changed hosts
+	hostSets     map[string]*hostSet
+	hostSetsKept int
+	edits        editLog
+	open, gained *bitset.BitSet // hosts with a free slot, and those that just gained something
+	// Hosts whose jobs are to be held to the calendar, held to the load, and resumed if they can be.
+	dated, measured, suspending *bitset.BitSet
+	bookingsEnded               bool
 }
 
 // New returns a scheduler for a state that has a configuration.
@@ -46,31 +51,30 @@ func New(state *cluster.State, now cluster.Time) *Scheduler {
 }
 
 func (s *Scheduler) rebuild() {
-	hosts := uint(len(s.state.Config.Hosts))
+	s.state.Advance(s.now)
+	hosts := func() *bitset.BitSet { return bitset.New(uint(len(s.state.Config.Hosts))) }
 	*s = Scheduler{
-		state:        s.state,
-		now:          s.now,
-		lanes:        make(map[lsf.JobID][]*lane),
-		groupBlocked: make(map[*class]struct{}),
-		ready:        cluster.NewSpanMap[struct{}](),
-		probes:       make(map[lsf.JobID]map[string]*probe),
-		alarms:       btree.NewBTreeGOptions(alarm.before, btree.Options{NoLocks: true}),
-		classes:      make(map[string]*class),
-		active:       btree.NewBTreeGOptions((*class).before, btree.Options{NoLocks: true}),
-		hostSets:     make(map[string]*hostSet),
-		open:         bitset.New(hosts),
-		freed:        bitset.New(hosts),
+		state:     s.state,
+		now:       s.now,
+		lanes:     make(map[lsf.JobID][]*lane),
+		ready:     cluster.NewSpanMap[struct{}](),
+		probes:    make(map[lsf.JobID]map[string]*probe),
+		alarms:    btree.NewBTreeGOptions(alarm.before, btree.Options{NoLocks: true}),
+		accounts:  make(map[cluster.ShareKey]*account),
+		limited:   make(limited),
+		borrowers: make(map[*shape]struct{}),
+		planner:   newPlanner(hosts()),
+		hostSets:  make(map[string]*hostSet),
+		open:      hosts(), gained: hosts(), dated: hosts(), measured: hosts(), suspending: hosts(),
 	}
 	for host := range s.state.Hosts() {
-		s.noteOpen(host)
+		s.noteHost(host)
 	}
 	for job := range s.state.Jobs() {
 		s.refresh(job, job.Array.All())
 	}
-}
-
-func (s *Scheduler) noteOpen(host *cluster.Host) {
-	s.open.SetTo(uint(host.Index), host.Status() == api.HostRecord_ok)
+	s.followCalendar()
+	s.adoptPlans()
 }
 
 // Journal is how the scheduler acts.
@@ -83,29 +87,51 @@ type Journal interface {
 	Full() bool
 }
 
-// Run starts whatever can start. It reports whether it had to stop with work left.
+// Run starts, suspends, resumes and ends whatever the policies call for. It reports whether it had to stop, perhaps
+// with work left.
 func (s *Scheduler) Run(journal Journal, now cluster.Time) (more bool) {
-	s.now, s.ranked = now, nil
+	s.state.Advance(now)
+	s.now = s.state.Now()
+	s.follow(journal.Changes())
+	s.beginPlanning()
 	for {
-		s.follow(journal.Changes())
-		c, hasClass := s.active.Min()
-		switch {
-		case len(s.hopeless) == 0 && (!hasClass || s.open.None()):
-			return false
-		case journal.Full():
+		if journal.Full() {
 			return true
-		case len(s.hopeless) > 0:
-			s.endHopeless(journal)
-		default:
-			s.try(c, journal)
 		}
+		if !s.step(journal) {
+			s.gather()
+			return false
+		}
+		s.follow(journal.Changes())
 	}
+}
+
+// step does the most urgent thing, and reports whether there was one.
+func (s *Scheduler) step(journal Journal) bool {
+	if s.endHopeless(journal) || s.enforce(journal) || s.reviewPlan(journal) {
+		return true
+	}
+	next := s.next()
+	if s.planBefore(next, journal) {
+		return true
+	}
+	if next != nil {
+		s.try(next, journal)
+		return true
+	}
+	return s.lend() || s.resume(journal)
 }
 
 // NextAlarm is when time alone next changes something, or zero.
 func (s *Scheduler) NextAlarm() cluster.Time {
-	next, _ := s.alarms.Min()
-	return next.time
+	next := min(s.state.NextChange(), s.nextPlanAlarm())
+	if first, found := s.alarms.Min(); found {
+		next = min(next, first.time)
+	}
+	if next == cluster.Never {
+		return 0
+	}
+	return next
 }
 
 // Awaited reports whether a waiting job depends on this one.
@@ -116,59 +142,68 @@ func (s *Scheduler) follow(changes cluster.Changes) {
 		s.rebuild()
 		return
 	}
+	if changes.Calendar {
+		s.followCalendar()
+	}
+	for _, index := range changes.Measured {
+		s.measured.Set(uint(index))
+	}
 	s.followHosts(changes)
 	s.followElements(changes.Elements)
+	if changes.Booked {
+		s.followBookings()
+	}
+	s.followShares(changes.Shares)
+	for _, key := range changes.Counters {
+		s.limited.release(key)
+	}
 	if changes.GroupFreed {
-		s.wakeGroups()
+		s.limited.release(onGroups)
 	}
 }
 
-// try starts the next element of the class's next job, or finds how much of the class is blocked.
-func (s *Scheduler) try(c *class, journal Journal) {
-	if c.group != "" && s.state.GroupIsFull(c.group) {
-		s.groupBlocked[c], c.ceiling = struct{}{}, 0
-		s.advance(c)
+func (s *Scheduler) fitterFor(e *entry) *fitter {
+	f := s.fitter(e.class.shape, e.need)
+	f.counters = slices.Concat(e.class.gate().counters, e.class.counters)
+	if e.lane.plan != nil {
+		f.own = e.lane.plan.Plan
+	}
+	return f
+}
+
+// try starts the next element of an entry, or finds out how much of the line is blocked with it.
+func (s *Scheduler) try(e *entry, journal Journal) {
+	f := s.fitterFor(e)
+	if s.heldBack(e, f) {
 		return
 	}
-	w := c.next
-	f := newFitter(s.state, c.demand, w.need, cluster.Now)
-	if s.ranked != c {
-		// The ranking serves the whole class, so it leaves out only the hosts that no memory figure would suit.
-		able := newFitter(s.state, c.demand, memoryNeed{}, cluster.Now).withRoom(s.members(s.open, c.hosts))
-		s.ranking.rank(f, slices.AppendSeq(s.ranking.hosts[:0], able))
-		s.ranked = c
+	if parts := s.fits(e.class.shape, f); parts != nil {
+		s.start(e, f, parts, journal)
+	} else {
+		s.blame(e, f)
 	}
-	parts := f.place(s.ranking.hosts)
-	if parts == nil {
-		s.block(c, f.ceiling(s.ranking.hosts))
-		return
+}
+
+func (s *Scheduler) start(e *entry, f *fitter, parts []part, journal Journal) {
+	run := f.run(parts, e.requirement, s.now)
+	if n := len(e.class.accounts); n > 0 {
+		run.ShareAccount = e.class.accounts[n-1].Path
 	}
-	job, _ := s.state.Job(lsf.JobID(w.terms.Id))
-	ready, _, _ := s.ready.First(w.serial, job.Array.All())
-	started := &api.Started{Job: job.Id, Position: uint32(ready.From), Run: f.run(parts, w.requirement, s.now)}
+	if f.evicting {
+		s.evict(f, parts, e.lane.job, journal)
+	}
+	if e.lane.plan != nil {
+		s.dropPlan(e.lane.plan)
+	}
+	s.planner.earn(creditPerStart)
+	started := &api.Started{Job: uint64(e.lane.job), Position: uint32(s.firstReady(e.lane)), Run: run}
 	journal.Record(&api.Event{Kind: &api.Event_Started{Started: started}})
-	for _, p := range parts {
-		s.ranking.rerank(f, p.host, s.state.Host(p.host.Index))
-	}
 }
 
-// ceiling is the least memory rank that is sure not to fit, given that this job does not.
-func (f *fitter) ceiling(hosts []*cluster.Host) cluster.Amount {
-	ceiling := f.need.rank()
-	if f.need = (memoryNeed{}); ceiling == 0 || f.place(hosts) == nil {
-		return 0
+func (s *Scheduler) endHopeless(journal Journal) bool {
+	if len(s.hopeless) == 0 {
+		return false
 	}
-	if f.memoryPer == resreq.PerJob {
-		return ceiling
-	}
-	var most cluster.Amount
-	for _, host := range hosts {
-		most = max(most, f.on(host).Available(f.memory().Resource))
-	}
-	return min(ceiling, most+1)
-}
-
-func (s *Scheduler) endHopeless(journal Journal) {
 	next := s.hopeless[0]
 	s.hopeless = s.hopeless[1:]
 	journal.Record(&api.Event{Kind: &api.Event_Moved{Moved: &api.Moved{
@@ -177,4 +212,5 @@ func (s *Scheduler) endHopeless(journal Journal) {
 		To:       api.JobState_EXIT,
 		Outcome:  &api.Outcome{FinishTime: int64(s.now), Reason: next.reason},
 	}}})
+	return true
 }

@@ -3,8 +3,6 @@ package sched
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -185,11 +183,9 @@ func (w *world) startIfAble(p pending) bool {
 			return false
 		}
 	}
-	d, need, _ := compile(w.state, p.Terms, nil)
-	f := newFitter(w.state, d, need, cluster.Now)
-	var r ranking
-	r.rank(f, slices.Collect(f.able))
-	parts := f.place(r.hosts)
+	options, _ := compile(w.state, p.Terms, nil)
+	f := newFitter(w.state, options[0].demand, options[0].need, cluster.Now)
+	parts := f.place(f.ranked(slices.Collect(f.able)))
 	if parts != nil {
 		run := &api.Run{Id: uint64(w.state.NextRunID()), Shares: f.shares(parts)}
 		w.Record(&api.Event{Kind: &api.Event_Started{Started: &api.Started{Job: job.Id, Position: uint32(p.position), Run: run}}})
@@ -278,19 +274,7 @@ func (w *world) checkRecovery() {
 		replayed.now = cluster.Time(entry.Time)
 		replayed.Record(entry.Events[0])
 	}
-	next, stop := iter.Pull(w.state.Snapshot())
-	defer stop()
-	restored, err := cluster.Restore(func(record *api.SnapshotRecord) error {
-		saved, more := next()
-		if !more {
-			return io.EOF
-		}
-		encoded, _ := saved.MarshalVT()
-		return record.UnmarshalVT(encoded)
-	})
-	if err != nil {
-		w.t.Fatalf("%v", err)
-	}
+	restored := w.restored()
 	if want := digest(w.state); digest(replayed.state) != want || digest(restored) != want {
 		w.t.Fatalf("the log gives the same state: %t; the snapshot: %t", digest(replayed.state) == want, digest(restored) == want)
 	}

@@ -5,22 +5,30 @@ import (
 	"iter"
 	"slices"
 
-	"basalt/api"
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 )
 
 // standing is what decides the order of waiting elements.
 type standing struct {
-	terms *api.Job
-	place cluster.Place
+	priority, revision uint32
+	place              cluster.Place
+	job                lsf.JobID
 }
 
-func standingOf(element cluster.Element) standing { return standing{element.Terms, element.Place()} }
+func standingOf(element cluster.Element) standing {
+	return standing{element.Terms.Priority, element.Terms.Revision, element.Place(), lsf.JobID(element.Terms.Id)}
+}
 
-// compare is the order of dispatch within a queue.
-func (s standing) compare(other standing) int {
-	return cmp.Or(cmp.Compare(other.terms.Priority, s.terms.Priority), s.place.Compare(other.place),
-		cmp.Compare(s.terms.Id, other.terms.Id), cmp.Compare(s.terms.Revision, other.terms.Revision))
+// compare is the order of dispatch within a queue and a fair-share account.
+func (s *standing) compare(other *standing) int {
+	switch {
+	case s.priority != other.priority:
+		return cmp.Compare(other.priority, s.priority)
+	case s.place.Turn != other.place.Turn:
+		return cmp.Compare(s.place.Turn, other.place.Turn)
+	}
+	return cmp.Or(s.place.Compare(other.place), cmp.Compare(s.job, other.job), cmp.Compare(s.revision, other.revision))
 }
 
 // InDispatchOrder yields waiting jobs in the order that they are tried, each by its foremost element.
@@ -31,7 +39,7 @@ func InDispatchOrder(state *cluster.State, jobs iter.Seq[*cluster.Job]) iter.Seq
 		job           *cluster.Job
 	}
 	compare := func(a, b entry) int {
-		return cmp.Or(cmp.Compare(b.queuePriority, a.queuePriority), a.compare(b.standing))
+		return cmp.Or(cmp.Compare(b.queuePriority, a.queuePriority), a.compare(&b.standing))
 	}
 	var line []entry
 	for job := range jobs {

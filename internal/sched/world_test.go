@@ -1,7 +1,10 @@
 package sched
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -15,10 +18,12 @@ import (
 )
 
 // The hosts have as many slots as their names say, and 1000 MB for each.
-var hostSlots = []struct {
+var hostSlots = []testHost{{"a2", 2}, {"b4", 4}, {"c4", 4}, {"d8", 8}}
+
+type testHost struct {
 	name  string
 	slots int
-}{{"a2", 2}, {"b4", 4}, {"c4", 4}, {"d8", 8}}
+}
 
 func testFiles(highPriority int) []config.File {
 	return []config.File{
@@ -82,15 +87,68 @@ type world struct {
 }
 
 func newWorld(t rapid.TB) *world {
-	w := &world{t: t, state: cluster.New(), now: 1}
-	w.Record(cluster.Configured(testFiles(20), time.Time{}))
-	for _, host := range hostSlots {
+	return newWorldOf(t, testFiles(20), hostSlots, time.UnixMilli(1).UTC())
+}
+
+func newWorldOf(t rapid.TB, files []config.File, hosts []testHost, start time.Time) *world {
+	w := &world{t: t, state: cluster.New(), now: cluster.TimeOf(start)}
+	w.state.Zone = start.Location()
+	w.configure(files)
+	for _, host := range hosts {
 		facts := &api.HostFacts{Cpus: uint32(host.slots), MemoryBytes: int64(host.slots) * 1000 * int64(lsf.MB)}
 		w.Record(&api.Event{Kind: &api.Event_HostDescribed{HostDescribed: &api.HostDescribed{Host: host.name, Facts: facts}}})
 		w.connect(host.name)
 	}
 	w.scheduler = New(w.state, w.now)
 	return w
+}
+
+func (w *world) configure(files []config.File) {
+	w.Record(cluster.Configured(files, w.now.In(w.state.Zone)))
+}
+
+// restart is a new leader that has only a snapshot.
+func (w *world) restart() {
+	zone := w.state.Zone
+	w.state = w.restored()
+	w.state.Zone = zone
+	for _, host := range w.state.Config.Hosts {
+		w.connect(host.Name)
+	}
+	w.state.TakeChanges()
+	w.scheduler = New(w.state, w.now)
+}
+
+func (w *world) restored() *cluster.State {
+	next, stop := iter.Pull(w.state.Snapshot())
+	defer stop()
+	restored, err := cluster.Restore(func(record *api.SnapshotRecord) error {
+		saved, more := next()
+		if !more {
+			return io.EOF
+		}
+		encoded, _ := saved.MarshalVT()
+		return record.UnmarshalVT(encoded)
+	})
+	if err != nil {
+		w.t.Fatalf("%v", err)
+	}
+	return restored
+}
+
+// endDoomed ends the runs that are being killed, and reports whether there were any.
+func (w *world) endDoomed() (ended bool) {
+	for _, run := range w.runs() {
+		if element, _ := w.state.ElementAt(run.Job, run.Position); element.Doom != nil {
+			w.end(run.Job, run.Position, cmp.Or(element.Doom.Then, api.JobState_EXIT), 130)
+			ended = true
+		}
+	}
+	return ended
+}
+
+func booked(b *api.Booking) *api.Event {
+	return &api.Event{Kind: &api.Event_Booked{Booked: &api.Booked{Booking: b}}}
 }
 
 func (w *world) connect(host string) {
@@ -109,11 +167,14 @@ func (w *world) Changes() cluster.Changes { return w.state.TakeChanges() }
 func (w *world) Full() bool               { return false }
 func (w *world) schedule()                { w.scheduler.Run(w, w.now) }
 
-func (w *world) trySubmit(spec *api.JobSpec) (*cluster.Job, error) {
-	admission, err := Admit(w.state, Application{Spec: spec, User: config.Person{Name: "ann"}, Host: "a2", Time: w.now})
+func (w *world) trySubmit(spec *api.JobSpec) (*cluster.Job, error) { return w.trySubmitAs("ann", spec) }
+
+func (w *world) trySubmitAs(user string, spec *api.JobSpec) (*cluster.Job, error) {
+	admission, err := Admit(w.state, Application{Spec: spec, User: config.Person{Name: user}, Host: w.state.Config.Hosts[0].Name, Time: w.now})
 	if err != nil {
 		return nil, err
 	}
+	admission.Job.ServiceClass = spec.ServiceClass
 	submitted := &api.Submitted{
 		Job: admission.Job, RequestKey: fmt.Append(nil, admission.Job.Id),
 		Environment: w.state.Abridge(cluster.Digest(fmt.Append(nil, "N=", admission.Job.Id%2))),
@@ -141,6 +202,9 @@ func (w *world) job(id lsf.JobID) *cluster.Job {
 
 func (w *world) end(id lsf.JobID, position cluster.Position, state api.JobState, code int32) {
 	outcome := &api.Outcome{FinishTime: int64(w.now), ExitCode: &code}
+	element, _ := w.state.ElementAt(id, position)
+	run, _ := w.state.Run(element.Run.Shares[0].Host, cluster.RunID(element.Run.Id))
+	outcome.Usage = run.Progress.GetUsage()
 	w.Record(&api.Event{Kind: &api.Event_Ended{Ended: &api.Ended{
 		Job: uint64(id), Position: uint32(position), State: state, Outcome: outcome,
 	}}})
@@ -153,20 +217,21 @@ func (w *world) move(id lsf.JobID, span cluster.Span, from, to api.JobState) {
 }
 
 func (w *world) runs() (runs []*cluster.ActiveRun) {
-	for _, host := range hostSlots {
-		runs = slices.AppendSeq(runs, w.state.RunsOn(host.name))
+	for _, host := range w.state.Config.Hosts {
+		runs = slices.AppendSeq(runs, w.state.RunsOn(host.Name))
 	}
 	return runs
 }
 
-// describe gives where a job's first element runs, or why it waits.
+// describe gives where a job's last element runs, or why it waits.
 func (w *world) describe(id lsf.JobID) string {
-	element, _ := w.state.ElementAt(id, 0)
-	if element.State.Started() {
+	last := w.job(id).Array.All().To - 1
+	element, _ := w.state.ElementAt(id, last)
+	if element.State == api.JobState_RUN {
 		return strings.Join(element.Run.TaskHosts(true), " ")
 	}
 	words := []string{element.State.String()}
-	for _, why := range NewExplainer(w.state, w.now, true).Reasons(w.job(id), cluster.Only(0), element) {
+	for _, why := range NewExplainer(w.state, w.now, true).Reasons(w.job(id), cluster.Only(last), element) {
 		for _, reason := range why.Reasons {
 			words = append(words, strings.TrimSpace(reason.Text+" "+strings.Join(reason.Hosts, ",")))
 		}

@@ -1,0 +1,135 @@
+package sched
+
+import (
+	"slices"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/lsf/config"
+)
+
+// heedsGuarantees is false for a job in a reservation, and in a queue with SLA_GUARANTEES_IGNORE.
+func (d *demand) heedsGuarantees() bool { return d.named == "" && !d.queue.IgnoresGuarantees }
+
+func (d *demand) mayBorrow(c *config.Config) bool {
+	return d.heedsGuarantees() &&
+		slices.ContainsFunc(c.GuaranteePools, func(pool *config.GuaranteePool) bool { return pool.Loans.Queues[d.queue] != config.NoBorrowing })
+}
+
+// allowGuaranteed keeps the job off what other classes are guaranteed and do not use.
+func (f *fitter) allowGuaranteed() {
+	state := f.values.State
+	for _, pool := range state.Config.GuaranteePools {
+		if !f.heedsGuarantees() {
+			return
+		}
+		use := state.PoolUse(pool)
+		var own, others float64
+		for i, guarantee := range pool.Guarantees {
+			if guarantee.Class == f.class {
+				own += use.Unmet(pool, i)
+			} else {
+				others += use.Unmet(pool, i)
+			}
+		}
+		if others == 0 {
+			continue
+		}
+		kept := f.keptIdle(pool, use, others)
+		why := obstacle{kind: guaranteed, guarantees: pool, resource: pool.Resource, limit: kept, used: use.Free}
+		add := func(m measure, free float64) {
+			f.allowances = append(f.allowances, allowance{m, max(min(own, use.Free), free-kept), why})
+		}
+		if pool.Kind == config.ResourcePool {
+			add(ofResource, use.Free)
+			continue
+		}
+		// What plans have gathered cannot stand in for a guarantee, or they would find it kept from them when they are due.
+		if add(ofUnits, use.Free); use.Unpromised < use.Free && f.own == nil && !f.planning {
+			add(ofUnpromisedUnits, use.Unpromised)
+		}
+	}
+}
+
+// keptIdle is how much of the others' unmet guarantees the job may not take.
+func (f *fitter) keptIdle(pool *config.GuaranteePool, use cluster.PoolUse, unmet float64) float64 {
+	switch {
+	case !f.borrowing || f.loanRefusal(pool, use) != loanGranted:
+		return unmet
+	case pool.Loans.Queues[f.queue] == config.BorrowsFreely:
+		return 0
+	}
+	return min(unmet, pool.Loans.Retain.Of(use.Total))
+}
+
+type loanRefusal uint8
+
+const (
+	loanGranted loanRefusal = iota
+	queueMayNotBorrow
+	tooLongForLoan
+	ownersWait
+)
+
+func (f *fitter) loanRefusal(pool *config.GuaranteePool, use cluster.PoolUse) loanRefusal {
+	loans := &pool.Loans
+	switch right := loans.Queues[f.queue]; {
+	case right == config.NoBorrowing:
+		return queueMayNotBorrow
+	case right == config.Borrows && loans.Duration > 0 && (f.unbounded || f.need.runs.Seconds > int64(loans.Duration.Seconds())):
+		return tooLongForLoan
+	case loans.CloseOnDemand && OwnersWait(f.values.State, pool, use, f.class):
+		return ownersWait
+	}
+	return loanGranted
+}
+
+// OwnersWait reports whether a class other than the given one has pending jobs and does not use its guarantee.
+func OwnersWait(state *cluster.State, pool *config.GuaranteePool, use cluster.PoolUse, except *config.ServiceClass) bool {
+	for i, guarantee := range pool.Guarantees {
+		account := cluster.Account{Kind: cluster.ByServiceClass, Name: guarantee.Class.Name}
+		if guarantee.Class != except && use.Unmet(pool, i) > 0 && state.Totals(account).Jobs[api.JobState_PEND] > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// belongsToOwner reports whether the host is one of the whole hosts that another class is guaranteed.
+func (f *fitter) belongsToOwner(host *cluster.Host) bool {
+	pool := host.GuaranteePool
+	if pool == nil || pool.Kind != config.HostPool || !f.heedsGuarantees() {
+		return false
+	}
+	use := f.values.State.PoolUse(pool)
+	for i, guarantee := range pool.Guarantees {
+		if guarantee.Class != f.class && host.UnitsUsed(guarantee.Class) > 0 && use.Used[i] <= use.Guaranteed(pool, i) {
+			return !f.borrowing || f.loanRefusal(pool, use) != loanGranted
+		}
+	}
+	return false
+}
+
+// guaranteesEased reports whether a guarantee may allow some job more than at the last call.
+func (s *Scheduler) guaranteesEased() (eased bool) {
+	for p, pool := range s.state.Config.GuaranteePools {
+		use := s.state.PoolUse(pool)
+		figures, unmet := make([]float64, 0, 16), 0.0
+		for i := range pool.Guarantees {
+			own := use.Unmet(pool, i)
+			beyond := min(1, max(0, use.Used[i]-use.Guaranteed(pool, i)))
+			figures, unmet = append(figures, own, -min(own, 1), beyond), unmet+own
+		}
+		if figures = append(figures, -min(unmet, 1)); unmet > 0 {
+			figures = append(figures, use.Free, use.Free-unmet, use.Unpromised-unmet)
+		}
+		if p == len(s.pools) {
+			s.pools = append(s.pools, nil)
+		}
+		for i, before := range s.pools[p] {
+			eased = eased || i < len(figures) && figures[i] > before
+		}
+		s.pools[p] = append(s.pools[p][:0], figures...)
+	}
+	return eased
+}

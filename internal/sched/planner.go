@@ -1,0 +1,189 @@
+package sched
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/lsf/config"
+)
+
+// planner keeps large jobs from starving. A blocked job that is about to be overtaken is promised hosts and a start,
+// which no job behind it may then delay.
+type planner struct {
+	plans  []*plan // the oldest first
+	byPlan map[*cluster.Plan]*plan
+	shapes map[*shape]struct{} // those whose jobs may have plans
+	// spare is the hosts with idle slots beyond what plans hold, and held those with holds that changed in this pass.
+	spare, held *bitset.BitSet
+	// closed is the scopes that get no more plans in this pass.
+	closed map[string]bool
+	pass   int
+	// credit is how many looks at hosts it may spend, which keeps planning a bounded part of a pass.
+	credit, maxCredit int
+}
+
+// plan is a cluster.Plan and whose it is.
+type plan struct {
+	*cluster.Plan
+	entry *entry
+	// unsure says that one of its hosts has changed, and improvable that another has gained something.
+	unsure, improvable bool
+}
+
+const (
+	defaultPlans = 100
+	// Planning on a small cluster is free, and elsewhere earned by the work that passes do.
+	freeHosts      = 256
+	creditPerPass  = 64
+	creditPerStart = 16
+	plansSaved     = 32
+)
+
+func newPlanner(hosts *bitset.BitSet) planner {
+	credit := plansSaved * int(hosts.Len())
+	return planner{
+		byPlan: make(map[*cluster.Plan]*plan), shapes: make(map[*shape]struct{}), closed: make(map[string]bool),
+		spare: hosts, held: hosts.Clone(), credit: credit, maxCredit: credit,
+	}
+}
+
+func (p *planner) earn(credit int) { p.credit = min(p.credit+credit, p.maxCredit) }
+
+// spend pays for a look at every host of a set, if that leaves some credit over.
+func (p *planner) spend(set *hostSet, keep int) bool {
+	cost := int(set.members.Count()) - freeHosts
+	if cost > 0 && p.credit < cost+keep {
+		return false
+	}
+	p.credit -= max(cost, 0)
+	return true
+}
+
+func (p *planner) noteHost(host *cluster.Host) {
+	idle := host.MaxSlots - host.UsedSlots
+	for i := range host.Holds {
+		idle -= host.Holds[i].Slots
+		p.held.Set(uint(host.Index))
+		if held := p.byPlan[host.Holds[i].Plan]; held != nil {
+			held.unsure = true
+		}
+	}
+	p.spare.SetTo(uint(host.Index), idle > 0 && host.Status() == api.HostRecord_ok)
+}
+
+func (p *planner) gained(set *hostSet) {
+	for _, held := range p.plans {
+		held.improvable = held.improvable || held.entry.class.shape.hosts == set
+	}
+	clear(p.closed)
+}
+
+// reserves reports whether the demand's jobs may have plans. One that any free slot would suit cannot starve.
+func (d *demand) reserves() bool {
+	switch {
+	case d.named != "":
+		return false
+	case d.queue.Reserves == config.ReservesResources && (d.needsMemory || len(d.usage) > 0):
+		return true
+	}
+	return d.queue.Reserves != config.ReservesNothing && (d.minTasks > 1 || d.exclusive)
+}
+
+// planScope is equal for demands that wait in one line for the same things.
+func (d *demand) planScope() string {
+	key := fmt.Append(nil, d.rank(), d.hostSetKey())
+	for _, usage := range d.usage {
+		key = fmt.Append(key, " ", usage.Resource.ID)
+	}
+	return string(key)
+}
+
+func (s *Scheduler) beginPlanning() {
+	p := &s.planner
+	p.pass++
+	p.earn(creditPerPass)
+	clear(p.closed)
+	for _, held := range p.plans {
+		held.unsure = held.unsure || s.due(held) <= s.now
+	}
+}
+
+// expiry is when MAX_RESERVE_TIME makes a job let go.
+func (s *Scheduler) expiry(held *plan) cluster.Time {
+	most := held.entry.class.shape.queue.MaxReserveTime
+	if most == 0 || s.state.Config.TimedPlans > 0 && held.Start != cluster.Never {
+		return cluster.Never
+	}
+	return held.Since.Add(most)
+}
+
+func (s *Scheduler) due(held *plan) cluster.Time { return min(held.Start, s.expiry(held)) }
+
+func (s *Scheduler) nextPlanAlarm() cluster.Time {
+	next := cluster.Never
+	for _, held := range s.planner.plans {
+		next = min(next, s.due(held))
+	}
+	return next
+}
+
+// adoptPlans finds the owners of the plans that the state has, and drops those that have none.
+func (s *Scheduler) adoptPlans() {
+	for _, old := range s.state.Plans() {
+		lanes := s.lanes[cluster.JobOf(old.Terms)]
+		i := slices.IndexFunc(lanes, func(l *lane) bool { return l.terms == old.Terms && l.plan == nil && old.Option < len(l.entries) })
+		if i < 0 || !lanes[i].entries[old.Option].class.shape.reserves() {
+			s.state.ReplacePlan(old, nil)
+			continue
+		}
+		s.planner.add(&plan{Plan: old, entry: lanes[i].entries[old.Option], unsure: true, improvable: true})
+	}
+}
+
+func (p *planner) add(held *plan) {
+	p.plans, p.byPlan[held.Plan], held.entry.lane.plan = append(p.plans, held), held, held
+}
+
+func (s *Scheduler) dropPlan(held *plan) {
+	p := &s.planner
+	p.plans, held.entry.lane.plan = slices.DeleteFunc(p.plans, func(other *plan) bool { return other == held }), nil
+	delete(p.byPlan, held.Plan)
+	s.state.ReplacePlan(held.Plan, nil)
+}
+
+// promise gives an entry a plan, or changes the one that it has.
+func (s *Scheduler) promise(e *entry, f forecaster, start cluster.Time, parts []part) {
+	next := &cluster.Plan{
+		Terms: e.lane.terms, Option: e.option, Shares: f.shares(parts), Since: s.now,
+		Start: start, End: f.need.runs.After(start, parts[0].host.Profile.CPUFactor),
+	}
+	for _, share := range next.Shares {
+		if f.queue.Reserves == config.ReservesSlots {
+			share.Reserved = nil
+		}
+	}
+	held := e.lane.plan
+	if held == nil {
+		s.state.ReplacePlan(nil, next)
+		s.planner.add(&plan{Plan: next, entry: e})
+		return
+	}
+	if next.Since, next.DelayedBy = held.Since, held.DelayedBy; start > held.Start {
+		next.DelayedBy = cmp.Or(s.overrunning(held), held.DelayedBy)
+	}
+	delete(s.planner.byPlan, held.Plan)
+	s.state.ReplacePlan(held.Plan, next)
+	held.Plan, s.planner.byPlan[next] = next, held
+}
+
+// gather lets plans have the idle slots that no job has taken in this pass.
+func (s *Scheduler) gather() {
+	for host, found := s.takeHost(s.planner.held); found; host, found = s.takeHost(s.planner.held) {
+		s.state.Gather(host)
+	}
+}

@@ -1,0 +1,187 @@
+package sched
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"basalt/internal/cluster"
+	"basalt/internal/lsf"
+)
+
+// planBefore sees to the first blocked job ahead of an entry, or of none, that should have a plan or could have a
+// better one. It reports whether there was one.
+func (s *Scheduler) planBefore(next *entry, journal Journal) bool {
+	first := s.firstUnplanned(next)
+	var improvable *plan
+	for _, held := range s.planner.plans {
+		if held.improvable && (held.entry == next || held.entry.precedes(cmp.Or(first, next))) {
+			first, improvable = held.entry, held
+		}
+	}
+	switch {
+	case improvable != nil:
+		s.improve(improvable, journal)
+	case first != nil:
+		s.makePlan(first)
+	}
+	return first != nil
+}
+
+func (s *Scheduler) firstUnplanned(before *entry) (first *entry) {
+	p := &s.planner
+	if len(p.shapes) == 0 || len(p.plans) >= cmp.Or(s.state.Config.TimedPlans, defaultPlans) || p.spare.None() {
+		return nil
+	}
+	for sh := range p.shapes {
+		if p.closed[sh.scope] || before != nil && sh.tier.compare(before.class.shape.tier.rank) > 0 {
+			continue
+		}
+		if !s.isOpen(sh) {
+			p.closed[sh.scope] = true
+			continue
+		}
+		found := search{
+			passes:  func(at point) bool { return !sh.unplannable.reaches(at) },
+			accepts: func(e *entry) bool { return e.lane.plan == nil && e.lane.letGo != p.pass },
+		}
+		bound := cmp.Or(first, before)
+		if bound != nil && bound.class.shape.tier == sh.tier {
+			found.best = bound
+		}
+		sh.node.settle()
+		if found.within(sh.node); found.best != nil && found.best != bound && found.best.precedes(bound) {
+			first = found.best
+		}
+	}
+	return first
+}
+
+// isOpen reports whether another plan could be of use to a shape's scope. That takes an idle slot that is promised to
+// nobody, and no earlier plan that has yet to keep any: such slots are evidently of no use to the head of the line.
+func (s *Scheduler) isOpen(sh *shape) bool {
+	p := &s.planner
+	if cost := int(sh.hosts.members.Count()) - freeHosts; p.credit < cost || !sh.hosts.meets(p.spare) {
+		return false
+	}
+	return !slices.ContainsFunc(p.plans, func(held *plan) bool { return held.entry.class.shape.scope == sh.scope && !s.keepsIdle(held) })
+}
+
+func (s *Scheduler) keepsIdle(held *plan) bool {
+	for host := range s.hostsOf(held) {
+		if host.UsedSlots < host.MaxSlots {
+			return true
+		}
+	}
+	return false
+}
+
+// hostsOf yields those of a plan's hosts that its job can still use.
+func (s *Scheduler) hostsOf(held *plan) iter.Seq[*cluster.Host] {
+	return func(yield func(*cluster.Host) bool) {
+		for _, share := range held.Shares {
+			host, found := s.state.HostNamed(share.Host)
+			if found && held.entry.class.shape.hosts.members.Test(uint(host.Index)) && !yield(host) {
+				return
+			}
+		}
+	}
+}
+
+// ownFitter is for a job with a plan, which does not rest on loans.
+func (s *Scheduler) ownFitter(e *entry) *fitter {
+	f := s.fitterFor(e)
+	f.borrowing = false
+	return f
+}
+
+func (s *Scheduler) makePlan(e *entry) {
+	sh, now := e.class.shape, s.ownFitter(e)
+	if s.heldBack(e, now) {
+		return
+	}
+	if now.queueObstacle().kind == noObstacle && !now.lacksSharedResource() && s.planner.spend(sh.hosts, 0) {
+		// What could start now by this reckoning is held back by something that waiting for hosts does not cure.
+		f := newForecaster(now)
+		if start, parts := f.first(s.hostsIn(sh.hosts.members)); parts != nil && start > s.now {
+			s.promise(e, f, start, parts)
+			return
+		}
+	}
+	sh.unplannable = sh.unplannable.with(point{})
+}
+
+// improve starts a job that has a plan, or moves the plan forward, if other hosts allow.
+func (s *Scheduler) improve(held *plan, journal Journal) {
+	held.improvable = false
+	e, sh := held.entry, held.entry.class.shape
+	if !s.planner.spend(sh.hosts, s.planner.maxCredit/2) {
+		return
+	}
+	now := s.ownFitter(e)
+	if s.startOn(e, now, now.ranked(slices.Collect(s.hostsIn(sh.hosts.members.Intersection(s.open)))), journal) || held.Start == cluster.Never {
+		return
+	}
+	f := newForecaster(now)
+	if start, parts := f.earliest(s.hostsIn(sh.hosts.members), held.Start); parts != nil && start > s.now {
+		s.promise(e, f, start, parts)
+	}
+}
+
+func (s *Scheduler) startOn(e *entry, f *fitter, hosts []*cluster.Host, journal Journal) bool {
+	if f.allow(); f.queueObstacle().kind != noObstacle || s.state.GroupIsFull(e.class.group) {
+		return false
+	}
+	parts := f.place(hosts)
+	if parts != nil {
+		s.start(e, f, parts, journal)
+	}
+	return parts != nil
+}
+
+// reviewPlan looks at a plan whose hosts have changed or whose time has come, and reports whether there was one.
+func (s *Scheduler) reviewPlan(journal Journal) bool {
+	i := slices.IndexFunc(s.planner.plans, func(held *plan) bool { return held.unsure })
+	if i < 0 {
+		return false
+	}
+	held := s.planner.plans[i]
+	held.unsure = false
+	e, now := held.entry, s.ownFitter(held.entry)
+	hosts := slices.Collect(s.hostsOf(held))
+	if s.startOn(e, now, hosts, journal) {
+		return true
+	}
+	f := newForecaster(now)
+	f.keepOrder = true
+	start, parts := held.Start, []part(nil)
+	if start > s.now {
+		parts = f.placeAt(start, hosts)
+	}
+	if parts == nil {
+		start, parts = f.first(slices.Values(hosts))
+		held.improvable = true
+	} else if sooner, other := f.earliest(slices.Values(hosts), start); other != nil {
+		start, parts = sooner, other
+	}
+	switch {
+	case s.expiry(held) <= s.now || start <= s.now:
+		e.lane.letGo = s.planner.pass
+		s.dropPlan(held)
+	case parts == nil || now.queueObstacle().kind != noObstacle || s.state.GroupIsFull(e.class.group):
+		s.dropPlan(held)
+	case start != held.Start:
+		s.promise(e, f, start, parts)
+	}
+	return true
+}
+
+// overrunning finds a job on a plan's hosts that should have ended by now.
+func (s *Scheduler) overrunning(held *plan) lsf.JobID {
+	for host := range s.hostsOf(held) {
+		if len(host.Claims) > 0 && host.Claims[0].End <= s.now {
+			return host.Claims[0].Job
+		}
+	}
+	return 0
+}
