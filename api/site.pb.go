@@ -1420,6 +1420,8 @@ type MembersRecord struct {
 	Members []string `protobuf:"bytes,3,rep,name=members,proto3" json:"members,omitempty"`
 	// A user group's USER_SHARES.
 	UserShares string `protobuf:"bytes,4,opt,name=user_shares,json=userShares,proto3" json:"userShares,omitempty"`
+	// A compute unit's type.
+	UnitType string `protobuf:"bytes,5,opt,name=unit_type,json=unitType,proto3" json:"unitType,omitempty"`
 }
 
 func (x *MembersRecord) Reset() {
@@ -1452,6 +1454,13 @@ func (x *MembersRecord) GetMembers() []string {
 func (x *MembersRecord) GetUserShares() string {
 	if x != nil {
 		return x.UserShares
+	}
+	return ""
+}
+
+func (x *MembersRecord) GetUnitType() string {
+	if x != nil {
+		return x.UnitType
 	}
 	return ""
 }
@@ -1769,6 +1778,8 @@ type CatalogRecord_Resource struct {
 	Description   string                      `protobuf:"bytes,7,opt,name=description,proto3" json:"description,omitempty"`
 	// Above zero if an elim reports it.
 	IntervalSeconds int64 `protobuf:"varint,8,opt,name=interval_seconds,json=intervalSeconds,proto3" json:"intervalSeconds,omitempty"`
+	// Some hosts share one amount of it.
+	Shared bool `protobuf:"varint,9,opt,name=shared,proto3" json:"shared,omitempty"`
 }
 
 func (x *CatalogRecord_Resource) Reset() {
@@ -1831,6 +1842,13 @@ func (x *CatalogRecord_Resource) GetIntervalSeconds() int64 {
 		return x.IntervalSeconds
 	}
 	return 0
+}
+
+func (x *CatalogRecord_Resource) GetShared() bool {
+	if x != nil {
+		return x.Shared
+	}
+	return false
 }
 
 type CatalogRecord_Model struct {
@@ -2516,6 +2534,9 @@ func (this *MembersRecord) EqualVT(that *MembersRecord) bool {
 	if this.UserShares != that.UserShares {
 		return false
 	}
+	if this.UnitType != that.UnitType {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -2600,6 +2621,9 @@ func (this *CatalogRecord_Resource) EqualVT(that *CatalogRecord_Resource) bool {
 		return false
 	}
 	if this.IntervalSeconds != that.IntervalSeconds {
+		return false
+	}
+	if this.Shared != that.Shared {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4152,6 +4176,11 @@ func (m *MembersRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if len(m.UnitType) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.UnitType)
+		i--
+		dAtA[i] = 0x2a
+	}
 	if len(m.UserShares) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.UserShares)
 		i--
@@ -4301,6 +4330,11 @@ func (m *CatalogRecord_Resource) MarshalToSizedBufferVT(dAtA []byte) (int, error
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.Shared {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.Shared)
+		i--
+		dAtA[i] = 0x48
 	}
 	if m.IntervalSeconds != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.IntervalSeconds))
@@ -5019,6 +5053,7 @@ func (m *MembersRecord) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringSlice(1, m.Words)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Members)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.UserShares)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.UnitType)
 	n += len(m.unknownFields)
 	return n
 }
@@ -5063,6 +5098,7 @@ func (m *CatalogRecord_Resource) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeBoolNonZero(1, m.BuiltIn)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Description)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.IntervalSeconds)
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.Shared)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7222,6 +7258,16 @@ func (m *MembersRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.UserShares = v
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UnitType", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.UnitType = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -7496,6 +7542,16 @@ func (m *CatalogRecord_Resource) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Shared", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Shared = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -8,11 +8,13 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"basalt/api"
 	"basalt/internal/accept"
+	"basalt/internal/elim"
 	"basalt/internal/trust"
 )
 
@@ -38,6 +40,8 @@ type Options struct {
 	Accounts *Accounts
 	// Environment is added to every job's, as NAME=value.
 	Environment []string
+	// ServerDirs lists where the site's elims and eslims are.
+	ServerDirs func() []string
 }
 
 // Meter measures the load of a host on which these jobs run.
@@ -48,15 +52,24 @@ type Agent struct {
 	Options
 	leader atomic.Pointer[Uplink] // nil between sessions
 	term   uint64                 // the highest heard of
+	elims  *elim.Runner
+	// staticResources is what the eslims said at the start or at the last reconfiguration.
+	staticResources string
 }
 
 // New returns an agent, which does nothing until it is run.
-func New(o Options) *Agent { return &Agent{Options: o} }
+func New(o Options) *Agent {
+	return &Agent{Options: o, elims: elim.NewRunner(elim.Site{Host: o.Host, Dirs: o.ServerDirs, Environment: o.Environment})}
+}
 
 // Run holds a session with whichever controller leads, until the context ends.
 func (a *Agent) Run(ctx context.Context) {
 	defer a.Streams.Close()
 	go accept.Each(a.Streams.Accept, func(conn net.Conn) { a.serveHost(ctx, conn) })
+	var elims sync.WaitGroup
+	defer elims.Wait()
+	elims.Go(func() { a.elims.Run(ctx) })
+	a.staticResources = a.elims.StaticResources(ctx)
 	link := keeperLink{keeper: a.Keeper, host: a.Host}
 	defer link.close()
 	delay, complainAt := firstRetry, time.Now().Add(quietFor)

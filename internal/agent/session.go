@@ -18,6 +18,8 @@ import (
 
 const (
 	loadInterval = 5 * time.Second
+	// elimRest is the least time between two reports that an elim causes.
+	elimRest = 100 * time.Millisecond
 	// helloPatience bounds the wait for a controller that has taken the connection and then frozen.
 	helloPatience = 30 * time.Second
 )
@@ -93,6 +95,7 @@ func (s *session) greet(ctx context.Context, stream net.Conn) (first *api.ToAgen
 
 func (s *session) describe(reconfiguration uint64) *api.HostFacts {
 	facts := s.Describe(reconfiguration)
+	facts.LocalResources += s.staticResources
 	facts.Incarnation = s.keeper.incarnation
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -105,7 +108,9 @@ func (s *session) relayOrders(ctx context.Context, message *api.ToAgent) error {
 		if err := s.relay.pass(ctx, message.Orders); err != nil {
 			return err
 		}
+		s.elims.Assign(message.ElimDuty, message.Reconfiguration != 0)
 		if message.Reconfiguration != 0 {
+			s.staticResources = s.elims.StaticResources(ctx)
 			s.outbox.Put(&api.FromAgent{Facts: s.describe(message.Reconfiguration), Load: s.load()})
 		}
 		message = new(api.ToAgent)
@@ -146,16 +151,24 @@ func (s *session) follow(report *api.Report) (freed bool) {
 func (s *session) load() *api.Load {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.measure(slices.Collect(maps.Values(s.running)))
+	load := s.measure(slices.Collect(maps.Values(s.running)))
+	load.External = s.elims.Values()
+	return load
 }
 
 func (s *session) reportLoad(ctx context.Context) {
 	ticks := time.NewTicker(loadInterval)
 	defer ticks.Stop()
+	changed, rested := s.elims.Changed(), (<-chan time.Time)(nil)
 	for {
 		select {
 		case <-ticks.C:
 			s.outbox.Put(&api.FromAgent{Load: s.load()})
+		case <-changed:
+			s.outbox.Put(&api.FromAgent{Load: s.load()})
+			changed, rested = nil, time.After(elimRest)
+		case <-rested:
+			changed = s.elims.Changed()
 		case <-ctx.Done():
 			return
 		}

@@ -13,9 +13,9 @@ import (
 
 // memberListing is bmgroup or bugroup.
 type memberListing struct {
-	command, member string
-	topic           api.SiteRequest_Topic
-	wide, expand    bool
+	command, member     string
+	topic               api.SiteRequest_Topic
+	wide, expand, units bool
 }
 
 func newBmgroup() command {
@@ -27,7 +27,7 @@ func newBugroup() command {
 }
 
 func (m *memberListing) syntax() *option.Syntax {
-	return &option.Syntax{
+	syntax := &option.Syntax{
 		Command:  m.command,
 		Operands: "[" + m.member + "_group]...",
 		About:    "Lists " + m.member + ` groups and their members. A member that ends in "/" is a group.`,
@@ -38,9 +38,16 @@ func (m *memberListing) syntax() *option.Syntax {
 		Refused:  "l cu cname",
 		Examples: []string{m.command + " -w -r"},
 	}
+	if m.topic == api.SiteRequest_HOST_GROUPS {
+		syntax.Options, syntax.Refused = append(syntax.Options, option.Switch("cu", &m.units, "List compute units instead")), "l cname"
+	}
+	return syntax
 }
 
 func (m *memberListing) run(c *console, names []string) error {
+	if m.units {
+		return m.listUnits(c, names)
+	}
 	answer, err := askAbout(m.topic, names...)
 	if err != nil {
 		return err
@@ -54,11 +61,31 @@ func (m *memberListing) run(c *console, names []string) error {
 	}
 	c.Line("GROUP_NAME    ", strings.ToUpper(m.member), "S")
 	for _, group := range answer.Groups {
-		members := group.Words
-		if m.expand {
-			members = group.Members
-		}
-		c.Line(fmt.Sprintf(row, group.Name, cmp.Or(strings.Join(members, " "), layout.Missing)))
+		c.Line(fmt.Sprintf(row, group.Name, m.members(group)))
+	}
+	return nil
+}
+
+func (m *memberListing) members(group *api.MembersRecord) string {
+	members := group.Words
+	if m.expand {
+		members = group.Members
+	}
+	return cmp.Or(strings.Join(members, " "), layout.Missing)
+}
+
+func (m *memberListing) listUnits(c *console, names []string) error {
+	answer, err := askAbout(api.SiteRequest_COMPUTE_UNITS, names...)
+	if err != nil {
+		return err
+	}
+	if len(answer.Groups) == 0 {
+		return lsf.Refuse("No compute unit defined in the system")
+	}
+	const row = "%-13s %-13s %s"
+	c.Line(fmt.Sprintf(row, "NAME", "TYPE", "HOSTS"))
+	for _, unit := range answer.Groups {
+		c.Line(fmt.Sprintf(row, unit.Name, unit.UnitType, m.members(unit)))
 	}
 	return nil
 }

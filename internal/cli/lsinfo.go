@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"basalt/api"
+	"basalt/internal/cli/layout"
 	"basalt/internal/cli/option"
 )
 
@@ -74,7 +76,7 @@ func (*lsinfo) printReports(c *console, catalog *api.CatalogRecord) {
 		c.Line("RESOURCE_NAME:  ", resource.Name)
 		c.Line("DESCRIPTION: ", resource.Description)
 		c.Line(fmt.Sprintf(row, "TYPE", "ORDER", "INTERVAL", "BUILTIN", "DYNAMIC", "CONSUMABLE"))
-		c.Line(fmt.Sprintf(row, resource.Kind, resourceOrder(resource), "-",
+		c.Line(fmt.Sprintf(row, resource.Kind, resourceOrder(resource), cmp.Or(tallyOrNone(uint32(resource.IntervalSeconds)), layout.Missing),
 			yesOrNo(resource.BuiltIn), yesOrNo(resource.Dynamic), yesOrNo(resource.Consumable)))
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -12,7 +11,8 @@ import (
 
 type lsload struct {
 	hostChoice
-	long bool
+	long  bool
+	named string // -I
 }
 
 func (l *lsload) syntax() *option.Syntax {
@@ -20,62 +20,43 @@ func (l *lsload) syntax() *option.Syntax {
 		Command:  "lsload",
 		Operands: hostOperands,
 		About:    "Lists the load of each host, least loaded first. tmp, swp and mem are what is free.",
-		Options:  append(l.options(), option.Switch("l", &l.long, "As -w, and add the disks' I/O rate")),
-		Refused:  "a e E I n N cname gpu gpuload loc",
+		Options: append(l.options(),
+			option.Switch("l", &l.long, "As -w, and add the disks' I/O rate and what each host's elims report"),
+			option.Text("I", "index[:index]...", &l.named, "Only these load indices")),
+		Refused:  "a e E n N cname gpu gpuload loc",
 		Examples: []string{`lsload -R "order[mem]"`, `lsload -o "host_name ut mem:G" -json`},
 		Appendix: fieldsAppendix(loadFields),
 	}
 }
 
 func (l *lsload) run(c *console, names []string) error {
-	if err := l.chooseColumns(l, "LSF_LSLOAD_FORMAT", l.wide || l.long || l.shared, loadFields().Parse); err != nil {
+	if err := l.chooseColumns(l, "LSF_LSLOAD_FORMAT", l.wide || l.long || l.shared || l.named != "", loadFields().Parse); err != nil {
 		return err
 	}
 	if l.shared {
 		return l.listPools(c, names, false)
 	}
 	hosts, err := l.servers(names)
-	if err == nil {
-		l.print(c, hosts)
+	if err != nil {
+		return err
 	}
-	return err
+	return l.print(c, hosts)
 }
 
-func (l *lsload) print(c *console, hosts []*api.HostRecord) {
+func (l *lsload) print(c *console, hosts []*api.HostRecord) error {
 	if l.requirement == "" {
 		slices.SortStableFunc(hosts, func(a, b *api.HostRecord) int {
 			return cmp.Or(cmp.Compare(runQueue(a), runQueue(b)), cmp.Compare(a.Load.GetPg(), b.Load.GetPg()))
 		})
 	}
-	if !printColumns(c, &l.columnChoice, loadFields(), hosts) {
-		l.printTable(c, hosts)
+	if printColumns(c, &l.columnChoice, loadFields(), hosts) {
+		return nil
 	}
-}
-
-func (l *lsload) printTable(c *console, hosts []*api.HostRecord) {
-	start := "%-15.15s %6s"
-	if l.wide || l.long {
-		start = "%-23s %6s"
+	indices, err := l.indices()
+	if err == nil {
+		l.printTable(c, hosts, indices)
 	}
-	if !l.noHeader {
-		c.Line(fmt.Sprintf(start, "HOST_NAME", "status"), "  r15s   r1m  r15m   ut    pg", l.ioCell("io"), "  ls    it   tmp   swp   mem")
-	}
-	for _, host := range hosts {
-		row := fmt.Sprintf(start, host.Name, loadStatus(host))
-		if load := host.Load; load != nil {
-			row += fmt.Sprintf(" %5.1f %5.1f %5.1f %4s %5.1f%s %3s %5s %5s %5s %5s",
-				load.R15S, load.R1M, load.R15M, percent(load.Ut), load.Pg, l.ioCell(whole(load.Io)), whole(load.Ls), whole(load.It),
-				freeDisk(load.Tmp), freeMemory(load.Swp), freeMemory(load.Mem))
-		}
-		c.Line(row)
-	}
-}
-
-func (l *lsload) ioCell(text string) string {
-	if !l.long {
-		return ""
-	}
-	return fmt.Sprintf(" %5s", text)
+	return err
 }
 
 // runQueue puts a host that is unavailable after all the others.

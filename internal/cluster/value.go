@@ -75,17 +75,14 @@ func (v *HostValues) Available(r *resreq.Resource) Amount {
 }
 
 func (v *HostValues) siteValue(r *resreq.Resource) resreq.Value {
-	value, has := v.Host.Profile.Values[r.ID]
-	if pool := v.Host.Profile.Pools[r.ID]; pool != nil {
-		value, has = pool.Value, true
-	}
+	value, has := v.State.SiteValue(v.Host, r)
 	switch {
 	case v.Outlook == Now && value.Defined && r.Consumable:
 		return afterReserving(r, value.Max, v.Reserved(r))
 	case v.Outlook != Ever:
 		return value
-	case !value.Defined && (has || v.Host.Facts == nil):
-		// Nothing has reported it yet, or the host may bring it when it joins.
+	case has && r.Interval > 0, !value.Defined && v.Host.Facts == nil:
+		// An elim may come to report any value, and a host may bring a resource when it joins.
 		return anything
 	case value.Defined && r.Consumable && r.Increasing:
 		value.Max = math.Inf(1)

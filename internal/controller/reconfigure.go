@@ -106,6 +106,7 @@ func (r *reign) applyConfiguration(files []config.File) error {
 		described = make(chan bool, len(t.sessions))
 		for host, s := range t.sessions {
 			t.messageFor(host).Reconfiguration = name
+			t.assignElims(host)
 			s.described = append(s.described, described)
 		}
 	}); err != nil {

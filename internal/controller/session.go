@@ -19,6 +19,7 @@ type session struct {
 	end    context.CancelFunc
 	// described wait for the host's next facts. They belong to the goroutine that takes turns.
 	described []chan<- bool
+	elimDuty  *api.ElimDuty // the last sent
 }
 
 // launchBatchBytes keeps a message of many large jobs within a frame.
@@ -69,6 +70,7 @@ func (t *turn) openSession(s *session, hello *api.Hello) {
 	before := t.state.Facts(s.host)
 	forgetful := before != nil && before.Incarnation != hello.Facts.Incarnation
 	t.hear(s, &api.FromAgent{Facts: hello.Facts, Load: hello.Load, Report: &api.Report{Ended: hello.Ended}})
+	t.reassignElims(s.host)
 	known := make(map[cluster.RunID]bool, len(hello.Runs))
 	for _, id := range hello.Runs {
 		known[cluster.RunID(id)] = true
@@ -113,6 +115,7 @@ func (t *turn) closeSession(s *session) {
 		delete(t.sessions, s.host)
 		t.state.ReportLoad(s.host, nil)
 		t.state.ReportAddress(s.host, "")
+		t.reassignElims(s.host)
 		t.committed, s.described = append(t.committed, s.described...), nil
 	}
 }
@@ -124,6 +127,7 @@ func (t *turn) hear(s *session, message *api.FromAgent) {
 	if facts := message.Facts; facts != nil {
 		if !facts.EqualVT(t.state.Facts(s.host)) {
 			t.Record(&api.Event{Kind: &api.Event_HostDescribed{HostDescribed: &api.HostDescribed{Host: s.host, Facts: facts}}})
+			t.assignElims(s.host)
 		}
 		t.committed, s.described = append(t.committed, s.described...), nil
 	}

@@ -32,6 +32,8 @@ func (c *call) describeSite(view *cluster.State, request *api.SiteRequest, answe
 		answer.Groups, err = membersRecords(conf.UserGroups(), names)
 	case api.SiteRequest_HOST_GROUPS:
 		answer.Groups, err = membersRecords(spelledOut(conf.HostGroups()), names)
+	case api.SiteRequest_COMPUTE_UNITS:
+		answer.Groups, err = unitRecords(conf, names)
 	case api.SiteRequest_APPLICATIONS:
 		answer.Applications, err = applicationRecords(view, names, request.Slots)
 	case api.SiteRequest_PARAMETERS:

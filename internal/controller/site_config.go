@@ -39,20 +39,25 @@ func (c *call) controllerSettings(conf *config.Config) []*api.SettingRecord {
 	})
 }
 
-func catalogRecord(view *cluster.State, names []string) (*api.CatalogRecord, error) {
-	conf := view.Config
-	resources, err := pickNamed(conf.Catalog.All(), names, func(r *resreq.Resource) string { return r.Name }, "Unknown resource name")
-	record := &api.CatalogRecord{Types: slices.Clone(conf.Types)}
+func resourceRecord(conf *config.Config, r *resreq.Resource) *api.CatalogRecord_Resource {
 	kinds := [...]api.CatalogRecord_Resource_Kind{
 		resreq.Boolean: api.CatalogRecord_Resource_Boolean,
 		resreq.Numeric: api.CatalogRecord_Resource_Numeric,
 		resreq.String:  api.CatalogRecord_Resource_String,
 	}
+	return &api.CatalogRecord_Resource{
+		Name: r.Name, Kind: kinds[r.Kind], Increasing: r.Increasing, Consumable: r.Consumable, Dynamic: r.Dynamic,
+		BuiltIn: r.ID < resreq.FirstSite, Description: r.Description, IntervalSeconds: int64(r.Interval.Seconds()),
+		Shared: conf.Setting().Pooled(r),
+	}
+}
+
+func catalogRecord(view *cluster.State, names []string) (*api.CatalogRecord, error) {
+	conf := view.Config
+	resources, err := pickNamed(conf.Catalog.All(), names, func(r *resreq.Resource) string { return r.Name }, "Unknown resource name")
+	record := &api.CatalogRecord{Types: slices.Clone(conf.Types)}
 	for _, r := range resources {
-		record.Resources = append(record.Resources, &api.CatalogRecord_Resource{
-			Name: r.Name, Kind: kinds[r.Kind], Increasing: r.Increasing, Consumable: r.Consumable, Dynamic: r.Dynamic,
-			BuiltIn: r.ID < resreq.FirstSite, Description: r.Description,
-		})
+		record.Resources = append(record.Resources, resourceRecord(conf, r))
 	}
 	for _, model := range conf.Models {
 		record.Models = append(record.Models, &api.CatalogRecord_Model{
@@ -77,8 +82,15 @@ func noteProfile(record *api.CatalogRecord, profile *config.Profile) {
 	}
 }
 
+// poolRecords lists the pools, or those of the named resources. A named resource may also be some hosts' own.
 func poolRecords(view *cluster.State, names []string) ([]*api.PoolRecord, error) {
-	pools, err := pickNamed(view.Config.Pools, names, func(p *config.Pool) string { return p.Resource.Name }, "No such shared resource")
+	pools := view.Config.Pools
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if resource, found := view.Config.Catalog.Lookup(name); found {
+			pools = slices.Concat(pools, ownInstances(view, resource))
+		}
+	}
+	pools, err := pickNamed(pools, names, func(p *config.Pool) string { return p.Resource.Name }, "No such shared resource")
 	var records []*api.PoolRecord
 	for _, pool := range pools {
 		if len(pool.Hosts) > 0 {
@@ -88,15 +100,38 @@ func poolRecords(view *cluster.State, names []string) ([]*api.PoolRecord, error)
 	return records, err
 }
 
+// ownInstances describes, as a pool of one, each host that has a resource to itself.
+func ownInstances(view *cluster.State, resource *resreq.Resource) (pools []*config.Pool) {
+	for host := range view.Hosts() {
+		if _, own := host.Profile.Values[resource.ID]; own {
+			pools = append(pools, &config.Pool{Resource: resource, Hosts: []config.HostIndex{host.Index}})
+		}
+	}
+	return pools
+}
+
 func poolRecord(view *cluster.State, pool *config.Pool) *api.PoolRecord {
-	record := &api.PoolRecord{Name: pool.Resource.Name, Text: pool.Value.Text}
+	values := cluster.HostValues{State: view, Host: view.Host(pool.Hosts[0])}
+	total, _ := view.SiteValue(values.Host, pool.Resource)
+	record := &api.PoolRecord{Name: pool.Resource.Name, Text: total.Text}
 	for _, host := range pool.Hosts {
 		record.Hosts = append(record.Hosts, view.Host(host).Name)
 	}
-	if pool.Value.Defined && pool.Resource.Kind != resreq.String {
-		values := cluster.HostValues{State: view, Host: view.Host(pool.Hosts[0])}
-		record.Total, record.Available = new(pool.Value.Max), new(values.Value(pool.Resource).Max)
+	if total.Defined && pool.Resource.Kind != resreq.String {
+		record.Total, record.Available = new(total.Max), new(values.Value(pool.Resource).Max)
 		record.Reserved = values.Reserved(pool.Resource).Value()
 	}
 	return record
+}
+
+func unitRecords(conf *config.Config, names []string) (records []*api.MembersRecord, err error) {
+	units, err := pickNamed(conf.ComputeUnits, names, func(u *config.ComputeUnit) string { return u.Name }, "No such compute unit")
+	for _, unit := range units {
+		record := &api.MembersRecord{Name: unit.Name, Words: unit.Words, UnitType: conf.UnitTypes[unit.Level]}
+		for _, host := range unit.Hosts {
+			record.Members = append(record.Members, conf.Hosts[host].Name)
+		}
+		records = append(records, record)
+	}
+	return records, err
 }

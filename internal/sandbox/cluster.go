@@ -26,6 +26,8 @@ type manifest struct {
 	Imported bool `json:"imported"`
 	// Hooks lets the programs that an imported configuration names run.
 	Hooks bool `json:"hooks"`
+	// SiteServerDir is the LSF_SERVERDIR that an imported configuration names, if Hooks is set.
+	SiteServerDir string `json:"site_server_dir,omitempty"`
 	// Throwaway says that the cluster ends with the process that holds ownerLock.
 	Throwaway bool   `json:"throwaway"`
 	Host      string `json:"host"`
@@ -161,6 +163,14 @@ func (c *cluster) readConfig() ([]config.File, error) {
 		return nil, err
 	}
 	return confdir.Complete(files, c.site()), nil
+}
+
+// serverDirs are where elims are looked for. The manifest is read again, since "up --conf" may change it.
+func (c *cluster) serverDirs() []string {
+	if current, err := open(c.dir); err == nil && current.SiteServerDir != "" {
+		return []string{c.serverDir(), current.SiteServerDir}
+	}
+	return []string{c.serverDir()}
 }
 
 // variables are what commands and jobs need to find the cluster, as NAME=value.

@@ -101,7 +101,7 @@ func (w *wishes) parse(flags *flag.FlagSet, args []string, operands int) error {
 	flags.StringVar(&w.conf, "conf", "", "use a copy of the LSF configuration in `DIR`, with an agent for each of its hosts")
 	flags.IntVar(&w.slots, "slots", 0, "give `N` job slots to each host that would have one for each CPU")
 	flags.IntVar(&w.controllers, "controllers", 0, "run `N` controllers: 1, 3 or 5")
-	flags.BoolVar(&w.hooks, "hooks", false, "run the programs that --conf's files name: pre- and post-exec, starters, job controls, mail")
+	flags.BoolVar(&w.hooks, "hooks", false, "run the programs that --conf's files name: pre- and post-exec, starters, job controls, mail, elims")
 	cloud := flags.Bool("cloud", false, "not supported yet: call the clouds that the configuration names")
 	var refused error
 	if err := parse(flags, args, operands); err != nil {

@@ -20,6 +20,7 @@ import (
 	"basalt/internal/confdir"
 	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/lsfconf"
+	"basalt/internal/lsf/resreq"
 	"basalt/internal/trust"
 )
 
@@ -81,7 +82,9 @@ func (c *cluster) amend(w wishes) (changed bool, err error) {
 		return false, fmt.Errorf("the cluster in %s was made without --conf: edit %s, or use another --dir", c.dir, c.confDir())
 	}
 	if w.conf != "" {
-		changed, err = true, c.installConfig(w.conf)
+		if changed, err = true, c.installConfig(w.conf); err == nil {
+			err = c.saveManifest()
+		}
 	} else if !c.namesOwnSocket() {
 		changed, err = true, c.installConfig(c.confDir())
 	}
@@ -123,7 +126,28 @@ func (c *cluster) installConfig(source string) (err error) {
 		slices.ContainsFunc(loaded.Applications, (*config.Application).NamesPrograms)) {
 		fmt.Fprintln(os.Stderr, "basalt: the configuration's pre- and post-exec commands, starters and job controls run only with --hooks")
 	}
+	if source != c.confDir() {
+		c.adoptServerDir(source, files, loaded)
+	}
 	return confdir.Install(files, c.site())
+}
+
+// adoptServerDir notes where a site keeps its elims. A relative path is taken from the configuration's directory.
+func (c *cluster) adoptServerDir(source string, files []config.File, loaded *config.Config) {
+	c.SiteServerDir = ""
+	i := slices.IndexFunc(files, func(file config.File) bool { return file.Name == "lsf.conf" })
+	if i < 0 {
+		return
+	}
+	switch dir := lsfconf.Parse(files[i].Text).Get("LSF_SERVERDIR"); {
+	case dir == "":
+	case c.Hooks && filepath.IsAbs(dir):
+		c.SiteServerDir = dir
+	case c.Hooks:
+		c.SiteServerDir, _ = filepath.Abs(filepath.Join(source, dir))
+	case slices.ContainsFunc(loaded.Catalog.All(), func(r *resreq.Resource) bool { return r.Interval > 0 }):
+		fmt.Fprintf(os.Stderr, "basalt: the elims of %s run only with --hooks\n", dir)
+	}
 }
 
 // linkCommands points the cluster's bin directory at this build.

@@ -141,7 +141,7 @@ func (f *fleet) startAgent(host string) {
 	a := agent.New(agent.Options{
 		Host: host, Connect: m.connect, Streams: streams, Identity: m.identity, Keeper: f.keeper, Accounts: f.accounts,
 		Describe: func(reconfiguration uint64) *api.HostFacts { return f.describe(host, reconfiguration) },
-		NewMeter: f.meter(host), Environment: f.variables(),
+		NewMeter: f.meter(host), Environment: f.variables(), ServerDirs: f.serverDirs,
 	})
 	f.agents[host] = a
 	f.running.Go(func() { a.Run(f.ctx) })

@@ -52,12 +52,12 @@ func (l *loader) loadBatchHosts() {
 	listsHosts := false
 	l.readFile("lsb.hosts",
 		l.eachRow("HostGroup", &hostGroupColumns, l.addHostGroup),
+		l.eachRow("ComputeUnit", &computeUnitColumns, l.addComputeUnit),
 		l.eachRow("Host", &batchHostColumns, func(r row) {
 			listsHosts = true
 			l.addHostRow(r)
 		}),
-		sectionReader{"HostPartition", l.readPartition},
-		l.skipped("ComputeUnit", "there are no compute units"))
+		sectionReader{"HostPartition", l.readPartition})
 	if !listsHosts {
 		l.addRule(ruleKey{rank: byDefault}, &hostRule{slots: UnlimitedSlots, userSlots: NoLimit})
 	}
@@ -65,20 +65,24 @@ func (l *loader) loadBatchHosts() {
 }
 
 func (l *loader) addHostGroup(r row) {
-	name := r.get("GROUP_NAME")
-	_, defined := l.hostGroups[name.value]
-	_, isHost := l.Host(name.value)
-	_, isKeyword := findName([]string{"all", "others", "none", "default"}, name.value)
-	switch {
-	case !l.checkName(name, "group"):
-	case isHost, isKeyword, defined:
-		l.warn(name.place, fmt.Sprintf("the name %s is taken, and this group is ignored", name.value))
-	default:
+	if name := r.get("GROUP_NAME"); l.claimGroupName(name) {
 		members, lacking := l.groupMembers(Egroup{"-m", name.value}, r.get("GROUP_MEMBER"))
 		group := l.members(members)
 		group.add(certainty{lacking: lacking}, false)
 		l.hostGroupNames, l.hostGroups[name.value] = append(l.hostGroupNames, name.value), l.edited(name.value, group)
 	}
+}
+
+// claimGroupName reports whether a host group or a compute unit may have a name.
+func (l *loader) claimGroupName(name entry) bool {
+	_, defined := l.hostGroups[name.value]
+	_, isHost := l.Host(name.value)
+	_, isKeyword := findName([]string{"all", "others", "none", "default"}, name.value)
+	if isHost || isKeyword || defined {
+		l.warn(name.place, fmt.Sprintf("the name %s is taken, and this group is ignored", name.value))
+		return false
+	}
+	return l.checkName(name, "group")
 }
 
 func (l *loader) addHostRow(r row) {

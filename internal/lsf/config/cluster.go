@@ -10,14 +10,13 @@ var (
 	adminSettings = scope{title: "lsf.cluster: ClusterAdmins", settings: []setting{
 		{names: "ADMINISTRATORS", note: "users and groups; the first is the primary administrator", read: readAdministrators},
 	}}
-	clusterSettings = scope{title: "lsf.cluster: Parameters", settings: []setting{
+	clusterSettings = scope{title: "lsf.cluster: Parameters", settings: append([]setting{
 		{names: "LSF_HOST_ADDR_RANGE", note: "hosts may yet join, so a job that none can run is only warned about",
 			read: func(r reading) { r.Params.DynamicHosts = true }},
 		{status: NotNeeded, note: "tunes LSF's daemons", names: `PRODUCTS EXINTERVAL ELIM_POLL_INTERVAL HOST_INACTIVITY_LIMIT
 			MASTER_INACTIVITY_LIMIT PROBE_TIMEOUT RETRY_LIMIT ADJUST_DURATION`},
 		{status: Unsupported, note: "every submission host needs an agent", names: "FLOAT_CLIENTS FLOAT_CLIENTS_ADDR_RANGE"},
-		{status: Unsupported, note: "elims are not run", names: "ELIMARGS ELIM_ABORT_VALUE LSF_ELIM_*"},
-	}}
+	}, elimSettings...)}
 	hostColumns = scope{title: "lsf.cluster: Host", thresholds: &setting{status: NotNeeded, note: "marks a host busy for lsrun; lsb.hosts has those that bind batch jobs"}, settings: []setting{
 		{names: "HOSTNAME", note: "a name, or a range such as node[01-16]"},
 		{names: "MODEL TYPE", note: "from lsf.shared, or ! to detect it"},

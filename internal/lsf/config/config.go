@@ -24,7 +24,9 @@ type Config struct {
 	Pools          []*Pool
 	Queues         []*Queue // by falling priority, then as written
 	Applications   []*Application
+	Elims          ElimParams
 	Policies
+	Topology
 
 	hostsByName  map[string]*Host // in lower case
 	hostsByShort map[string]*Host // by the part before the first dot; nil if several share it
@@ -39,7 +41,7 @@ type Config struct {
 	unixGroups   []string
 	queuesByName map[string]*Queue
 	pooled       map[resreq.ID]bool
-	elimFed      map[resreq.ID]bool
+	methods      map[resreq.ID]resreq.Per
 	facts        map[HostIndex]Facts
 	defaultFacts Facts
 	conditions   []timeCondition   // of every #if and #elif
@@ -151,8 +153,10 @@ type Profile struct {
 // Pool is one instance of a resource that several hosts share.
 type Pool struct {
 	Resource *resreq.Resource
-	Value    resreq.Value
+	Value    resreq.Value // not Defined if an elim reports it
 	Hosts    []HostIndex
+	// Reporters are the hosts again, if an elim reports it. The first that is up runs the elim.
+	Reporters []HostIndex
 }
 
 // HostChoice is a queue's HOSTS or a job's -m, with groups expanded.
@@ -242,6 +246,9 @@ type Queue struct {
 	Rerunnable     bool
 	IgnoreDeadline bool
 	Interactivity  Interactivity
+	// ExclusiveUnitLevels is how many types of compute unit, from the finest, its jobs may have to themselves.
+	ExclusiveUnitLevels int
+	ReservationRanges   []resreq.Range // RESRSV_LIMIT
 }
 
 // Application is a section of lsb.applications. Its limits have only a Max.

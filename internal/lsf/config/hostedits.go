@@ -57,7 +57,7 @@ func (g hostGroup) configures(host *Host) bool {
 // Only differences from lsb.hosts are kept, so the opposite edit leaves no trace.
 func (c *Config) EditHostGroup(files []File, name string, hosts []string, add bool) ([]File, error) {
 	group, found := c.hostGroups[name]
-	if !found {
+	if !found || !slices.Contains(c.hostGroupNames, name) {
 		return nil, lsf.Refuse(name+": Bad host group name", `"bmgroup" lists the host groups.`)
 	}
 	var fresh []hostEdit

@@ -114,20 +114,20 @@ func TestResources(t *testing.T) {
 	local := Detected{LocalResources: "[resourcemap 1*year] [resourcemap 2*year] [resourcemap r9*rack] [resourcemap 9*licence] [resource gone]"}
 	node, gpu := profileOf(c, "node1", local), profileOf(c, "gpu1", Detected{})
 	equal(t, "node1", valuesOf(c, node), map[string]resreq.Value{
-		"ssd": resreq.Number(1), "rack": resreq.Text("r1"), "scratch": resreq.Number(10), "year": resreq.Number(2),
+		"ssd": resreq.Number(1), "rack": resreq.Text("r1"), "scratch": resreq.Number(10), "year": resreq.Number(2), "heat": {},
 	})
 	equal(t, "gpu1", valuesOf(c, gpu), map[string]resreq.Value{
-		"gpu": resreq.Number(1), "scratch": resreq.Number(40), "licence": resreq.Number(1),
+		"gpu": resreq.Number(1), "scratch": resreq.Number(40), "licence": resreq.Number(1), "heat": {},
 	})
 	equal(t, "exclusive", gpu.Exclusive[0].Name, "gpu")
 	licence, _ := c.Catalog.Lookup("licence")
-	equal(t, "pools", c.Pools, []*Pool{{licence, resreq.Number(5), []HostIndex{1, 2}}, {licence, resreq.Number(2), []HostIndex{0, 3, 5}}})
+	equal(t, "pools", c.Pools, []*Pool{{licence, resreq.Number(5), []HostIndex{1, 2}, nil}, {licence, resreq.Number(2), []HostIndex{0, 3, 5}, nil}})
 	equal(t, "node1's pool", node.Pools[licence.ID] == c.Pools[0], true)
 	for name, want := range map[string][2]bool{"licence": {true, true}, "scratch": {true, false}, "heat": {true, false}, "year": {}, "ssd": {}} {
 		resource, _ := c.Catalog.Lookup(name)
 		equal(t, name+" dynamic, pooled", [2]bool{resource.Dynamic, c.Setting().Pooled(resource)}, want)
 	}
-	equal(t, "warnings", len(report.Warnings), 1)
+	equal(t, "warnings", len(report.Warnings), 0)
 }
 
 func TestFacts(t *testing.T) {

@@ -65,8 +65,8 @@ type SettingRow struct {
 var scopes = []*scope{
 	&confSettings, &clusterColumns, &typeColumns, &modelColumns, &resourceColumns,
 	&adminSettings, &clusterSettings, &hostColumns, &resourceMapColumns, &paramSettings, &queueSettings, &applicationSettings,
-	&batchHostColumns, &hostGroupColumns, &partitionSettings, &userGroupColumns, &userColumns,
-	&limitColumns, &poolSettings, &reservationSettings, &classSettings, &factColumns,
+	&batchHostColumns, &hostGroupColumns, &computeUnitColumns, &partitionSettings, &userGroupColumns, &userColumns,
+	&limitColumns, &poolSettings, &reservationSettings, &usageColumns, &classSettings, &factColumns,
 }
 
 // SettingTables lists what the loader knows, for the documentation. Honoured settings come first in each table.

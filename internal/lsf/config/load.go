@@ -41,6 +41,7 @@ type loader struct {
 	clusters    []entry         // of lsf.shared
 	userNames   map[string]bool // in any list, and not groups of lsb.users
 	hostChoices map[string]listedHosts
+	mapped      map[resreq.ID]bool // in ResourceMap
 
 	defaultQueues, defaultApplication entry
 
@@ -69,6 +70,7 @@ func load(files []File, at time.Time) *loader {
 	l.loadUsers()
 	l.loadCluster(l.clusterFile(files))
 	l.loadConf()
+	l.settleReporters()
 	l.loadParams()
 	l.loadBatchHosts()
 	l.loadQueues()
@@ -101,7 +103,8 @@ func newLoader(files []File) *loader {
 			userGroups:   map[string]*Users{},
 			queuesByName: map[string]*Queue{},
 			pooled:       map[resreq.ID]bool{},
-			elimFed:      map[resreq.ID]bool{},
+			methods:      map[resreq.ID]resreq.Per{},
+			Elims:        defaultElimParams,
 			facts:        map[HostIndex]Facts{},
 		},
 		Report:       &Report{},
@@ -112,6 +115,7 @@ func newLoader(files []File) *loader {
 		limitPlaces:  map[string]place{},
 		kept:         map[*Queue]row{},
 		classPlaces:  map[*ServiceClass]place{},
+		mapped:       map[resreq.ID]bool{},
 	}
 	for _, file := range files {
 		l.files[file.Name] = file.Text
@@ -221,11 +225,14 @@ func findName(names []string, name string) (string, bool) {
 // Setting is what the cluster contributes to every job's plan. The caller adds the submission host's type and model.
 func (c *Config) Setting() resreq.Setting {
 	setting := resreq.Setting{
-		Catalog:        c.Catalog,
-		MemoryUnit:     lsf.MB,
-		TmpUnit:        lsf.MB,
-		ReservePerTask: c.Params.ReservePerTask,
-		Pooled:         func(r *resreq.Resource) bool { return c.pooled[r.ID] },
+		Catalog:          c.Catalog,
+		MemoryUnit:       lsf.MB,
+		TmpUnit:          lsf.MB,
+		ReservePerTask:   c.Params.ReservePerTask,
+		Pooled:           func(r *resreq.Resource) bool { return c.pooled[r.ID] },
+		Methods:          c.methods,
+		UnitTypes:        c.UnitTypes,
+		DefaultUnitLevel: c.DefaultUnitLevel,
 	}
 	if c.Params.UnitIsSet {
 		setting.MemoryUnit = c.Params.LimitUnit

@@ -74,7 +74,7 @@ func (l *loader) loadPolicies() {
 		l.eachRow("Limit", &limitColumns, l.addLimitRow),
 		sectionReader{"GuaranteedResourcePool", l.readGuaranteePool},
 		sectionReader{"ResourceReservation", l.readReservationPolicy},
-		l.skipped("ReservationUsage", "RESOURCE_RESERVE_PER_TASK applies to every resource"),
+		l.eachRow("ReservationUsage", &usageColumns, l.addReservationUsage),
 		l.skipped("HostExport", "there is no MultiCluster"),
 		l.skipped("SharedResourceExport", "there is no MultiCluster"),
 		l.skipped("PowerPolicy", "there is no power management"))

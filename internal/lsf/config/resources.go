@@ -54,7 +54,7 @@ func (c *Config) attach(spec *hostSpec, word string) error {
 		return err
 	}
 	value, err := c.resourceValue(resource, text)
-	if value.Defined {
+	if value.Defined || resource.Interval > 0 {
 		spec.values[resource.ID] = value
 	}
 	if exclusive && !slices.Contains(spec.exclusive, resource) {
@@ -66,7 +66,7 @@ func (c *Config) attach(spec *hostSpec, word string) error {
 // resourceValue reads a configured value. It is undefined if none is written or an elim should supply it.
 func (c *Config) resourceValue(resource *resreq.Resource, text string) (resreq.Value, error) {
 	switch {
-	case c.elimFed[resource.ID]:
+	case resource.Interval > 0:
 		return resreq.Value{}, nil
 	case text == "" && resource.Kind == resreq.Boolean:
 		return resreq.Number(1), nil
@@ -143,8 +143,14 @@ func (l *loader) mapResource(r row) {
 		for _, host := range free {
 			taken[host] = true
 		}
-		l.addInstance(Pool{resource, l.instanceValue(location, resource, instance), free}, perHost)
+		pool := Pool{Resource: resource, Value: l.instanceValue(location, resource, instance), Hosts: free}
+		if resource.Interval > 0 {
+			pool.Reporters = l.namedHosts(instance, free)
+		}
+		// A list of one host gives it an amount of its own, but [all] is shared however small the cluster is.
+		l.addInstance(pool, perHost, len(free) > 1 || len(free) == len(l.Hosts))
 	}
+	l.mapped[resource.ID] = true
 }
 
 // instanceHosts returns an instance's hosts, and whether each has an amount of its own.
@@ -166,18 +172,20 @@ func (l *loader) instanceValue(location entry, resource *resreq.Resource, instan
 	}
 	value, err := l.resourceValue(resource, strings.TrimSpace(text))
 	l.reportResource(location.place, err)
-	if text == "" && !value.Defined && !l.elimFed[resource.ID] && !strings.EqualFold(instance.inside, "default") {
+	if text == "" && !value.Defined && resource.Interval == 0 && !strings.EqualFold(instance.inside, "default") {
 		l.warn(location.place, fmt.Sprintf("resource %s has no value here: write value@[%s]", resource.Name, instance.inside))
+	} else if text != "" && resource.Interval > 0 {
+		l.warn(location.place, fmt.Sprintf("resource %s has an INTERVAL, so an elim gives its value, and %s is ignored", resource.Name, text))
 	}
 	return value
 }
 
-func (l *loader) addInstance(pool Pool, perHost bool) {
-	if !pool.Value.Defined {
+func (l *loader) addInstance(pool Pool, perHost, several bool) {
+	if !pool.Value.Defined && pool.Resource.Interval == 0 {
 		return
 	}
 	id := pool.Resource.ID
-	shared := !perHost && len(pool.Hosts) > 1
+	shared := !perHost && several
 	if shared {
 		l.Pools, l.pooled[id] = append(l.Pools, &pool), true
 	}

@@ -25,7 +25,7 @@ func (l *loader) loadConf() {
 	}
 }
 
-var confSettings = scope{title: "lsf.conf", settings: []setting{
+var confSettings = scope{title: "lsf.conf", settings: append([]setting{
 	{names: "LSF_UNIT_FOR_LIMITS", note: "the unit of bare sizes; unset, KB in limits and MB in -R", read: readUnit,
 		shown: func(c *Config) string { return strings.TrimPrefix(c.Params.LimitUnit.String(), "1 ") }},
 	{names: "LSF_ENABLE_TMP_UNIT", unset: "N", note: "tmp follows that unit too",
@@ -99,7 +99,7 @@ var confSettings = scope{title: "lsf.conf", settings: []setting{
 	{status: Unsupported, note: "hosts match by short name, and are shown as lsf.cluster spells them", names: "LSF_STRIP_DOMAIN"},
 	{status: Unsupported, note: "how CPUs are counted is fixed", names: "EGO_DEFINE_NCPUS LSF_DEFINE_NCPUS EGO_ENABLE_DUALCORE LSF_ENABLE_DUALCORE"},
 	{status: Unsupported, note: "only LSB_MAILPROG sends mail, and only a job's own", names: "LSB_MAIL* LSB_POSTEXEC_SEND_MAIL"},
-	{status: Unsupported, note: "site programs are not run", names: "LSB_ESUB_METHOD LSF_EEXEC_USER LSF_ELIM_* LSB_PRE_POST_EXEC_USER LSB_JOB_STARTER"},
+	{status: Unsupported, note: "site programs are not run", names: "LSB_ESUB_METHOD LSF_EEXEC_USER LSB_PRE_POST_EXEC_USER LSB_JOB_STARTER"},
 	{status: Unsupported, note: "there is no resource connector", names: "LSB_RC_* EBROKERD_*"},
 	{status: Unsupported, note: "only the hosts of lsf.cluster join", names: "LSF_DYNAMIC_HOST_* LSF_REG_FLOAT_HOSTS"},
 	{status: Unsupported, note: "GPUs are not scheduled", names: "LSB_GPU_* LSF_GPU_* LSF_DCGM_*"},
@@ -112,7 +112,7 @@ var confSettings = scope{title: "lsf.conf", settings: []setting{
 		LSB_FANOUT_* LSF_DJOB_* LSB_DJOB_* LSF_DATA_* LSF_LIC_SCHED_* LSB_MC_* LSF_MC_* LSF_BIND_JOB LSF_USER_DOMAIN
 		LSF_ULDB_DOMAIN LSF_USE_HOSTEQUIV LSF_LOAD_USER_PROFILE LSF_INTERACTIVE_STDERR LSF_RES_ACCT LSF_CGROUP_*
 		LSB_CGROUP_* LSF_COLLECT_ENERGY_USAGE LSB_UTMP LSB_ENABLE_PERF_METRICS_LOG LSB_BWAIT_* LSB_SKIP_FULL_HOSTS`},
-}}
+}, elimSettings...)}
 
 func readUnit(r reading) {
 	unit, known := lsf.ParseUnit(r.value)

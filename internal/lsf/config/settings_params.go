@@ -28,6 +28,7 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 		read: func(r reading) { r.Params.AbsoluteRunLimit = r.on() }},
 	{names: "JOB_DEP_LAST_SUB", unset: "0", note: "a name in -w means the newest such job",
 		read: func(r reading) { r.Params.DependOnLastName = r.on() }},
+	{names: "COMPUTE_UNIT_TYPES", note: "from the finest; the default is the one marked !, else the first", read: readUnitTypes},
 	{names: "RESOURCE_RESERVE_PER_TASK", formerly: "RESOURCE_RESERVE_PER_SLOT", note: "rusage is reserved for each task",
 		read: func(r reading) { r.Params.ReservePerTask = r.on() }, shown: showReservePerTask},
 	{names: "MAX_JOB_ARRAY_SIZE", unset: "1000000", note: "the largest array index",
@@ -93,7 +94,7 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 		STRICT_UG_CONTROL ORPHAN_JOB_TERM_GRACE_PERIOD GPU_REQ_MERGE ACCT_ARCHIVE_TIME JOB_INCLUDE_POSTPROC
 		ALLOCATION_PLANNER ENABLE_EVENT_STREAM EVENT_STREAM_FILE MAX_EVENT_STREAM_*
 		ENABLE_HOST_INTERSECTION ENABLE_DEFAULT_EGO_SLA ENABLE_EXIT_RATE_PER_SLOT EXIT_RATE_TYPE GLOBAL_EXIT_RATE
-		JOB_EXIT_RATE_DURATION EADMIN_TRIGGER_DURATION COMPUTE_UNIT_TYPES SECURE_JOB_INFO_LEVEL
+		JOB_EXIT_RATE_DURATION EADMIN_TRIGGER_DURATION SECURE_JOB_INFO_LEVEL
 		SECURE_INFODIR_USER_ACCESS ENABLE_JOB_INFO_BY_ADMIN_ROLE PRIVILEGED_USER_FORCE_BKILL JOB_POSITION_CONTROL_BY_ADMIN
 		JOB_GROUP_CLEAN JOB_GROUP_IDLE_TTL JOB_ATTA_DIR MAX_JOB_ATTA_SIZE MAX_JOB_MSG_NUM
 		CHUNK_JOB_DURATION SYSTEM_MAPPING_ACCOUNT USE_SUSP_SLOTS PG_SUSP_IT

@@ -19,7 +19,8 @@ var queueSettings = scope{title: "lsb.queues", thresholds: &loadThreshold, setti
 		read: func(r reading) { r.queue.Administrators = r.users(r.entry) }},
 	{names: "DEFAULT_HOST_SPEC", note: "the host or model whose speed run limits refer to",
 		read: func(r reading) { r.queue.HostSpec = r.hostSpec(r.value) }},
-	{names: "EXCLUSIVE", note: "allows bsub -x", restricts: true, read: readExclusive},
+	{names: "EXCLUSIVE", note: "Y allows bsub -x; CU[type] also allows cu[excl], up to that type", restricts: true, read: readExclusive},
+	{names: "RESRSV_LIMIT", note: "[resource=[minimum,]maximum]...: what a job's rusage may reserve", read: readReservationRanges},
 	{names: "RERUNNABLE", note: "its jobs run again if their host fails", read: func(r reading) { r.queue.Rerunnable = r.on() }},
 	{names: "INTERACTIVE", note: "NO or ONLY; unset, both kinds of job", restricts: true, read: readInteractivity},
 	{names: "IGNORE_DEADLINE", note: "a job starts even if its run limit reaches past its bsub -t",
@@ -28,7 +29,7 @@ var queueSettings = scope{title: "lsb.queues", thresholds: &loadThreshold, setti
 }, queuePolicySettings, factorSettings, ruleSettings, []setting{
 	{status: NotNeeded, note: "Basalt dispatches at once", names: "JOB_ACCEPT_INTERVAL NEW_JOB_SCHED_DELAY"},
 	{status: Unsupported, restricts: true, note: "a limit, which closes the queue",
-		names: "MAX_SLOTS_IN_POOL SLOT_SHARE HOSTLIMIT_PER_JOB RESRSV_LIMIT"},
+		names: "MAX_SLOTS_IN_POOL SLOT_SHARE HOSTLIMIT_PER_JOB"},
 	{status: Unsupported, note: "a job backfills only if it will end in time", names: "INTERRUPTIBLE_BACKFILL"},
 	{status: Unsupported, note: needsClusters, names: "IMPT_TASKBKLG", formerly: "IMPT_SLOTBKLG", read: readBacklog},
 	{status: Unsupported, note: needsClusters, names: "SNDJOBS_TO RCVJOBS_FROM IMPT_JOBBKLG IMPT_*LIMIT MAX_RSCHED_TIME FWD_USERS"},
@@ -61,15 +62,6 @@ func readBacklog(r reading) {
 	if !strings.HasPrefix(strings.ToLower(r.value), unboundedBacklog) {
 		r.count(0)
 	}
-}
-
-func readExclusive(r reading) {
-	if strings.HasPrefix(strings.ToUpper(r.value), "CU") {
-		r.queue.Exclusive = true
-		r.unsupported("read as Y: there are no compute units")
-		return
-	}
-	r.queue.Exclusive = r.on()
 }
 
 func readInteractivity(r reading) {

@@ -150,6 +150,7 @@ func readRequirement(r reading) {
 		return
 	}
 	r.rules.Requirement = requirement
+	r.checkOwnRanges()
 }
 
 func readRequeueCodes(r reading) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"basalt/internal/lsf/resreq"
 )
@@ -23,8 +24,8 @@ var (
 	}}
 	resourceColumns = scope{title: "lsf.shared: Resource", settings: []setting{
 		{names: "RESOURCENAME TYPE INCREASING CONSUMABLE DESCRIPTION", note: "the site's resources"},
-		{names: "INTERVAL", status: Unsupported, note: "elims are not run, so a dynamic resource has no value"},
-		{names: "RELEASE", status: Unsupported, note: "suspension treats every resource alike"},
+		{names: "INTERVAL", note: "a value says that an elim reports the resource, as often as it likes"},
+		{names: "RELEASE", note: "N keeps a shared resource reserved while its job is suspended"},
 	}}
 )
 
@@ -96,15 +97,13 @@ func (l *loader) addResource(r row) {
 		Description: r.get("DESCRIPTION").value,
 	}
 	resource.Consumable = (l.flag(consumable) || consumable.value == "") && resource.Kind == resreq.Numeric
-	elimFed := interval.value != "" && l.integer(interval, 0, math.MaxInt32) > 0
-	resource.Dynamic = elimFed || resource.Consumable
-	declared, err := l.Catalog.Declare(resource)
-	if err != nil {
-		l.warn(name.place, fmt.Sprintf("resource %s is ignored: %s", name.value, explain(err)))
-		return
+	if interval.value != "" {
+		resource.Interval = time.Duration(l.integer(interval, 0, math.MaxInt32)) * time.Second
 	}
-	if l.elimFed[declared.ID] = elimFed; elimFed {
-		l.warn(name.place, fmt.Sprintf("resource %s has no value on any host: elims are not run yet", name.value))
+	resource.Dynamic = resource.Interval > 0 || resource.Consumable
+	resource.Releases = l.flag(r.get("RELEASE")) || r.get("RELEASE").value == ""
+	if _, err := l.Catalog.Declare(resource); err != nil {
+		l.warn(name.place, fmt.Sprintf("resource %s is ignored: %s", name.value, explain(err)))
 	}
 }
 
