@@ -39,6 +39,8 @@ func (c *console) verb(args []string) error {
 		for _, name := range LinkNames() {
 			c.Line(name)
 		}
+	case "why":
+		return c.why(args[1:])
 	case "man":
 		return c.man(args[1:])
 	case "completion":
@@ -67,6 +69,7 @@ func (c *console) overview() {
 	}
 	c.Section("Others:")
 	entry("check", "Read bsub's arguments, submit nothing, and say whether the job can run")
+	entry("why JOB", "Say why a job waits and when it should start, or what ended it")
 	entry("man COMMAND", "Print a command's man page, or with --dir DIR write them all")
 	entry("completion SHELL", "Print the completion script for bash or zsh")
 	entry("commands", "List the names to link to this program")

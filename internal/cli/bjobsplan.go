@@ -45,7 +45,7 @@ func (b *bjobs) plan(c *console, site settings, jobs []*api.JobRef, now time.Tim
 	// Programs that choose their own columns expect one line a job, and have pend_reason.
 	b.style.Reasons = b.style.Reasons && b.format == "" && !b.json
 	query.Reasons = b.style.Reasons || format.Needs().Reasons || b.eligible != b.ineligible
-	query.Details = format.Needs().Details
+	query.Details, query.Estimates = format.Needs().Details, format.Needs().Estimates
 	if b.json {
 		return query, jobview.JSON(c.Out, &b.style, format), nil
 	}

@@ -74,6 +74,8 @@ func (c *call) answer() (*api.Response, error) {
 	switch verb := c.Request.Verb.(type) {
 	case *api.Request_Jobs:
 		return c.listJobs(view, verb.Jobs)
+	case *api.Request_Why:
+		return c.why(view, verb.Why)
 	case *api.Request_Queues:
 		return c.listQueues(view, verb.Queues)
 	case *api.Request_Hosts:

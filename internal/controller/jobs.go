@@ -3,11 +3,13 @@ package controller
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf"
 	"basalt/internal/sched"
+	"basalt/internal/sim"
 )
 
 // listingPartBytes is about how much of a listing is held before it is sent.
@@ -20,6 +22,7 @@ type listing struct {
 	filter    *filter
 	now       cluster.Time
 	explainer *sched.Explainer
+	forecast  func() *sim.Forecast
 
 	part      *api.Response
 	bytes     int
@@ -38,6 +41,7 @@ func (c *call) listJobs(view *cluster.State, query *api.JobQuery) (*api.Response
 	}
 	l := &listing{JobQuery: query, call: c, filter: f, now: now(), part: new(api.Response)}
 	l.explainer = sched.NewExplainer(view, l.now, query.Details)
+	l.forecast = sync.OnceValue(func() *sim.Forecast { return c.forecast(view, query.Estimates) })
 	if len(query.Jobs) > 0 {
 		l.addNamed(view)
 	} else {
@@ -128,13 +132,20 @@ func (l *listing) addSpan(job *cluster.Job, span cluster.Span, element cluster.E
 		run, _ := l.filter.state.Run(element.Run.Shares[0].Host, cluster.RunID(element.Run.Id))
 		like.Usage, like.Whereabouts = run.Progress.GetUsage(), run.Progress.GetWhereabouts()
 	}
+	for part, start := range l.starts(job, span, element) {
+		like.EstimatedStartTime = int64(start)
+		l.addLike(job, part, element.Terms, like)
+	}
+}
+
+func (l *listing) addLike(job *cluster.Job, span cluster.Span, terms *api.Job, like api.ElementRecord) {
 	if job.Array == nil {
-		l.add(job, element.Terms, &like)
+		l.add(job, terms, &like)
 	}
 	for indices := range job.Array.Indices(span) {
 		record := like
 		record.Indices = api.FromIndexRange(indices)
-		l.add(job, element.Terms, &record)
+		l.add(job, terms, &record)
 	}
 }
 

@@ -23,10 +23,11 @@ var errDeposed = errors.New("another controller may lead")
 // reign is one spell of leadership. Nothing of it outlives a failed commit: the next starts from the published view.
 type reign struct {
 	*Controller
-	ctx      context.Context // ends with the reign
-	term     uint64
-	inputs   chan func(*turn)
-	watchers watchers
+	ctx       context.Context // ends with the reign
+	term      uint64
+	inputs    chan func(*turn)
+	watchers  watchers
+	forecasts forecasts
 	// hpcAllocation is that of the last committed configuration.
 	hpcAllocation atomic.Bool
 

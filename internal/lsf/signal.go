@@ -13,7 +13,8 @@ const (
 	// SignalNames are Linux's, in order from 1, as bkill -l lists them.
 	SignalNames = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP " +
 		"TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
-	maxSignal = 64
+	// MaxSignal is the last of the real-time signals.
+	MaxSignal = 64
 )
 
 // ParseSignal reads a signal's number, or its name in any letter case, with or without SIG.
@@ -22,7 +23,7 @@ func ParseSignal(text string) (Signal, bool) {
 	if err != nil {
 		number = 1 + slices.Index(strings.Fields(SignalNames), strings.TrimPrefix(strings.ToUpper(text), "SIG"))
 	}
-	if number < 1 || number > maxSignal {
+	if number < 1 || number > MaxSignal {
 		return 0, false
 	}
 	return Signal(number), true

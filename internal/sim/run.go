@@ -22,8 +22,6 @@ type Effort struct {
 // Forever is the Wall of a run that only a limit or a kill ends.
 const Forever time.Duration = math.MaxInt64
 
-const never cluster.Time = math.MaxInt64
-
 // run is a host's part in a started element.
 type run struct {
 	Effort
@@ -46,7 +44,7 @@ func (c *Cluster) follow(job lsf.JobID, position cluster.Position, element clust
 		r = &run{Effort: c.workload(element), id: id, job: job, position: position}
 		c.runs[id] = r
 	}
-	r.due, r.reason = never, api.TermReason_TERM_UNKNOWN
+	r.due, r.reason = cluster.Never, api.TermReason_TERM_UNKNOWN
 	endBy := func(t cluster.Time, reason api.TermReason) {
 		if t = max(t, c.Now); t < r.due {
 			r.due, r.reason = t, reason
@@ -55,18 +53,15 @@ func (c *Cluster) follow(job lsf.JobID, position cluster.Position, element clust
 	if element.Doom != nil {
 		endBy(c.Now, element.Doom.Reason)
 	}
-	if ran := Progress(element, c.Now); element.State == api.JobState_RUN {
-		if r.Wall != Forever {
-			endBy(c.Now.Add(r.Wall-ran), api.TermReason_TERM_UNKNOWN)
-		}
-		if limit := onHost(element, element.Terms.RunLimitSeconds, element.Terms.RunLimitCpuFactor); limit > 0 {
-			endBy(c.Now.Add(limit-ran), api.TermReason_TERM_RUNLIMIT)
-		}
+	if element.State == api.JobState_RUN && r.Wall != Forever {
+		endBy(c.Now.Add(r.Wall-Progress(element, c.Now)), api.TermReason_TERM_UNKNOWN)
 	}
+	_, limit := element.Ends()
+	endBy(limit, api.TermReason_TERM_RUNLIMIT)
 	if deadline := element.Terms.Spec.TermTime; deadline != 0 {
 		endBy(cluster.Time(deadline), api.TermReason_TERM_DEADLINE)
 	}
-	if r.due != never {
+	if r.due != cluster.Never {
 		c.ends.Set(r)
 	}
 }
@@ -93,10 +88,4 @@ func (c *Cluster) end(r *run) {
 // Progress is how long an element's run has run, without the time that it spent suspended.
 func Progress(element cluster.Element, now cluster.Time) time.Duration {
 	return time.Duration(now-cluster.Time(element.Run.StartTime))*time.Millisecond - element.Suspended(now)
-}
-
-// onHost is a time that refers to a CPU factor, as it passes on the run's first host.
-func onHost(element cluster.Element, seconds int64, factor float64) time.Duration {
-	speed := element.Run.CpuFactor
-	return time.Duration(math.Ceil(min(float64(seconds)*cmp.Or(factor, speed)/speed, lsf.MaxRunTime.Seconds()))) * time.Second
 }

@@ -3,6 +3,8 @@
 package sim
 
 import (
+	"time"
+
 	"github.com/tidwall/btree"
 
 	"basalt/api"
@@ -30,13 +32,16 @@ type Cluster struct {
 	failed     error
 }
 
+// switchCost is what a change of configuration, which rebuilds the scheduler, takes from the budget.
+const switchCost = 2000
+
 // Hardware describes a host of a configuration.
 type Hardware func(*config.Config, *config.Host) *api.HostFacts
 
-// New returns an empty cluster whose hosts are all up and idle.
-func New(files []config.File, hardware Hardware, now cluster.Time, workload Workload) (*Cluster, error) {
-	state := cluster.New()
-	if err := state.Apply(cluster.Configured(files, now.In(state.Zone)), now); err != nil {
+func New(files []config.File, hardware Hardware, start time.Time, workload Workload) (*Cluster, error) {
+	state, now := cluster.New(), cluster.TimeOf(start)
+	state.Zone = start.Location()
+	if err := state.Apply(cluster.Configured(files, start), now); err != nil {
 		return nil, err
 	}
 	for _, host := range state.Config.Hosts {
@@ -86,6 +91,7 @@ func (c *Cluster) Record(event *api.Event) {
 	c.spent++
 	if c.failed = c.State.Apply(event, c.Now); event.GetConfigured() != nil {
 		_, c.nextSwitch = c.State.TimeSwitch(c.Now)
+		c.spent += switchCost
 	}
 	for _, t := range c.State.TakeTransitions() {
 		if t.Next.State.Started() {
@@ -163,6 +169,19 @@ func (c *Cluster) AdvanceTo(t cluster.Time) {
 
 // Ending reports whether any run is on its way to an end.
 func (c *Cluster) Ending() bool { return c.ends.Len() > 0 }
+
+// Patience is how long it is worth waiting for something to happen, if nothing has since a time: with no run to end,
+// only reservations and windows are left, and windows repeat.
+func (c *Cluster) Patience(quietSince cluster.Time) cluster.Time {
+	const weekAndADay = 8 * 24 * time.Hour
+	if c.Ending() {
+		return cluster.Never
+	}
+	for _, booking := range c.State.Bookings() {
+		quietSince = max(quietSince, cluster.Time(booking.Once.GetEndTime()))
+	}
+	return quietSince.Add(weekAndADay)
+}
 
 // ForgetFinished drops the finished jobs that none depends on.
 func (c *Cluster) ForgetFinished() {

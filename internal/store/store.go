@@ -141,8 +141,11 @@ func (s *Store) Lead() (*cluster.State, error) {
 	if err := s.raft.Barrier(0).Error(); err != nil {
 		return nil, err
 	}
-	return s.machine.fork()
+	return s.Fork()
 }
+
+// Fork returns a copy of the published view, for the caller to change.
+func (s *Store) Fork() (*cluster.State, error) { return s.machine.fork() }
 
 // Commit makes an entry durable and publishes the view, which must be the result of applying it. An entry without
 // events is not stored, and only publishes what agents have reported. After an error, the entry may yet commit.

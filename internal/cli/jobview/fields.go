@@ -23,7 +23,7 @@ type field struct {
 }
 
 // Needs is what a field requires of the query, beyond the ordinary record.
-type Needs struct{ Reasons, Details bool }
+type Needs struct{ Reasons, Details, Estimates bool }
 
 // fieldTable is in the order of "all". The text of a missing value is empty.
 var fieldTable = [...]field{
@@ -80,7 +80,8 @@ var fieldTable = [...]field{
 
 	{name: "submit_time", width: 15, text: func(r *row) string { return r.date(r.job.SubmitTime) }},
 	{name: "start_time", width: 15, text: func(r *row) string { return r.date(r.element.Run.GetStartTime()) }},
-	{name: "estimated_start_time", aliases: "estart_time", width: 20},
+	{name: "estimated_start_time", aliases: "estart_time", width: 20, needs: Needs{Estimates: true},
+		text: func(r *row) string { return r.date(r.element.EstimatedStartTime) }},
 	{name: "specified_start_time", aliases: "sstart_time", width: 20,
 		text: func(r *row) string { return r.date(r.job.Spec.GetBeginTime()) }},
 	{name: "specified_terminate_time", aliases: "sterminate_time", width: 24,

@@ -27,6 +27,7 @@ func (f Format) Needs() (needs Needs) {
 	for _, item := range f.Items {
 		needs.Reasons = needs.Reasons || fieldTable[item.Field].needs.Reasons
 		needs.Details = needs.Details || fieldTable[item.Field].needs.Details
+		needs.Estimates = needs.Estimates || fieldTable[item.Field].needs.Estimates
 	}
 	return needs
 }

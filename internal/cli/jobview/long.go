@@ -45,6 +45,7 @@ func (l longReport) write() {
 		l.writeUsage()
 		l.writeReasons()
 	}
+	l.writeNote(" ESTIMATED START TIME:", l.style.fullDate(l.element.EstimatedStartTime))
 	l.writeMemory()
 	l.writeNote(" HOW IT ENDED:", l.element.Outcome.GetDetail())
 	l.writeNote(" SPOOLED OUTPUT:", l.whereabouts().GetSpooledOutput())

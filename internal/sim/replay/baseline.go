@@ -2,15 +2,11 @@ package replay
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"time"
 
 	"basalt/internal/cluster"
 	"basalt/internal/sim/trace"
 )
-
-const never cluster.Time = math.MaxInt64
 
 // Baselines schedules the jobs that ran in s as the textbooks do, on as many slots, and adds what the trace recorded.
 // They count slots and nothing else, and share no code with the scheduler.
@@ -23,7 +19,7 @@ func Baselines(s *Schedule) []*Schedule {
 			return baselines
 		}
 		fate.Served = fate.Ran
-		fate.begin(timeOf(fate.Arrival).Add(fate.Waited))
+		fate.begin(cluster.TimeOf(fate.Arrival).Add(fate.Waited))
 	}
 	return append(baselines, recorded)
 }
@@ -42,10 +38,10 @@ func (f *Fate) begin(now cluster.Time) { f.Start, f.End = now, now.Add(f.Served)
 
 // promisedEnd is when a job that starts at a time should be gone, by what its owner said.
 func (f *Fate) promisedEnd(start cluster.Time) cluster.Time {
-	if said := cmp.Or(f.Estimate, f.Limit); said > time.Duration(0) {
+	if said := cmp.Or(f.Estimate, f.Limit); said > 0 {
 		return start.Add(said)
 	}
-	return never
+	return cluster.Never
 }
 
 // machine is a number of slots and one line of jobs.
@@ -59,11 +55,11 @@ func textbook(name string, s *Schedule, backfills bool) *Schedule {
 	result := sameJobs(name, s)
 	m := &machine{free: s.Slots}
 	for coming := result.Fates; len(coming)+len(m.line) > 0; {
-		if m.now = never; len(coming) > 0 {
-			m.now = timeOf(coming[0].Arrival)
+		if m.now = cluster.Never; len(coming) > 0 {
+			m.now = cluster.TimeOf(coming[0].Arrival)
 		}
 		m.endNext()
-		for ; len(coming) > 0 && timeOf(coming[0].Arrival) == m.now; coming = coming[1:] {
+		for ; len(coming) > 0 && cluster.TimeOf(coming[0].Arrival) == m.now; coming = coming[1:] {
 			m.line = append(m.line, &coming[0])
 		}
 		for ; len(m.line) > 0 && m.line[0].Tasks <= m.free; m.line = m.line[1:] {
@@ -100,14 +96,14 @@ func (m *machine) backfill() {
 	shadow, extra := m.now, m.free-m.line[0].Tasks
 	for _, job := range m.running {
 		end := job.promisedEnd(job.Start)
-		if extra >= 0 && (end > shadow || end == never) {
+		if extra >= 0 && (end > shadow || end == cluster.Never) {
 			break
 		}
 		shadow, extra = max(shadow, end), extra+job.Tasks
 	}
 	m.line = slices.DeleteFunc(m.line, func(job *Fate) bool {
 		end := job.promisedEnd(m.now)
-		inTime := end <= shadow && end != never
+		inTime := end <= shadow && end != cluster.Never
 		if job.Tasks > m.free || !inTime && job.Tasks > extra {
 			return false
 		}

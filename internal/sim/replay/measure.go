@@ -50,7 +50,7 @@ func (s *Schedule) ended(yield func(int, *Fate) bool) {
 // Span is from the first arrival to the last end. It is never empty.
 func (s *Schedule) Span() (from, to cluster.Time) {
 	for _, fate := range s.ended {
-		from, to = cmp.Or(from, timeOf(fate.Arrival)), max(to, fate.End)
+		from, to = cmp.Or(from, cluster.TimeOf(fate.Arrival)), max(to, fate.End)
 	}
 	return from, max(to, from+1)
 }
@@ -160,10 +160,10 @@ func (s *Schedule) Accuracy() Accuracy {
 	var a Accuracy
 	var errors, overshoots []Seconds
 	for _, fate := range s.ended {
-		if fate.Start > timeOf(fate.Arrival) {
+		if fate.Start > cluster.TimeOf(fate.Arrival) {
 			a.Waited++
 		}
-		if fate.Start == timeOf(fate.Arrival) || fate.Expected == 0 {
+		if fate.Start == cluster.TimeOf(fate.Arrival) || fate.Expected == 0 {
 			continue
 		}
 		miss := between(fate.Start, fate.Expected).Abs()
@@ -199,7 +199,7 @@ func (s *Schedule) Course(from, to cluster.Time, steps int) Course {
 		}
 	}
 	for _, fate := range s.ended {
-		spread(c.Waiting, timeOf(fate.Arrival), fate.Start, 1)
+		spread(c.Waiting, cluster.TimeOf(fate.Arrival), fate.Start, 1)
 		if fate.Served > 0 {
 			spread(c.Used, fate.Start, fate.End, float64(fate.Tasks)/float64(s.Slots)*fate.Served.Seconds()/between(fate.Start, fate.End).Seconds())
 		}

@@ -39,12 +39,10 @@ type Fate struct {
 	Expected, Latest cluster.Time
 }
 
-func timeOf(t time.Time) cluster.Time { return cluster.Time(t.UnixMilli()) }
-
 func between(from, to cluster.Time) time.Duration { return time.Duration(to-from) * time.Millisecond }
 
 // Wait is the time from its arrival to its end that it did not spend on its last run.
-func (f *Fate) Wait() time.Duration { return between(timeOf(f.Arrival), f.End) - f.Served }
+func (f *Fate) Wait() time.Duration { return between(cluster.TimeOf(f.Arrival), f.End) - f.Served }
 
 // replayer is one replay in progress.
 type replayer struct {
@@ -64,7 +62,7 @@ func Run(name string, files []config.File, t *trace.Trace, estimates bool) (*Sch
 	c := r.cluster
 	for next := 0; next < len(t.Jobs); {
 		arrival, first := t.Jobs[next].Arrival, c.State.NextJobID()
-		c.AdvanceTo(timeOf(arrival))
+		c.AdvanceTo(cluster.TimeOf(arrival))
 		for ; next < len(t.Jobs) && t.Jobs[next].Arrival.Equal(arrival); next++ {
 			r.Fates[next].Job = &t.Jobs[next]
 			r.submit(&r.Fates[next])
@@ -83,12 +81,13 @@ func Run(name string, files []config.File, t *trace.Trace, estimates bool) (*Sch
 }
 
 func (r *replayer) build(given []config.File, t *trace.Trace) error {
-	files, err := complete(given, t.Hosts)
+	start := t.Jobs[0].Arrival.In(t.Zone)
+	files, err := complete(given, t.Hosts, start)
 	if err != nil {
 		return err
 	}
 	hosts := newHardware(t.Hosts)
-	r.cluster, err = sim.New(files, hosts.describe, timeOf(t.Jobs[0].Arrival), func(element cluster.Element) sim.Effort {
+	r.cluster, err = sim.New(files, hosts.describe, start, func(element cluster.Element) sim.Effort {
 		job := r.unfinished[lsf.JobID(element.Terms.Id)]
 		return sim.Effort{Wall: job.Ran, CPUs: job.CPUs}
 	})
@@ -184,7 +183,9 @@ func (r *replayer) estimate(first lsf.JobID) {
 			if forecast == nil {
 				forecast = sim.Foresee(r.cluster.State, r.cluster.Now)
 			}
-			fate.Expected, fate.Latest = forecast.Start(id, 0)
+			job, _ := r.cluster.State.Job(id)
+			start := forecast.Start(r.cluster.State, job, 0, r.cluster.Now)
+			fate.Expected, fate.Latest = cluster.Time(start.ExpectedTime), cluster.Time(start.LatestTime)
 		}
 	}
 }

@@ -18,13 +18,13 @@ import (
 const ample = 16 * lsf.TB
 
 // complete adds what the files lack, with the trace's hosts if they list none.
-func complete(files []config.File, hosts []trace.Host) ([]config.File, error) {
+func complete(files []config.File, hosts []trace.Host, start time.Time) ([]config.File, error) {
 	site := confdir.Site{Admin: "root"}
 	for _, host := range hosts {
 		site.Hosts = append(site.Hosts, host.Name)
 	}
 	files = confdir.Complete(files, site)
-	if loaded, report := config.Check(files, time.Now()); loaded == nil {
+	if loaded, report := config.Check(files, start); loaded == nil {
 		var faults strings.Builder
 		for _, fault := range report.Errors {
 			fmt.Fprint(&faults, "\n", fault)

@@ -59,7 +59,7 @@ type Extras struct{ Baselines, Estimates bool }
 // New reports on one schedule of a trace, or compares two.
 func New(name string, t *trace.Trace, schedules []*replay.Schedule, extras Extras) *Report {
 	r := &Report{Trace: source{name, t.Format, len(t.Jobs), t.Skipped, t.Notes}, zone: t.Zone}
-	r.from = cluster.Time(t.Jobs[0].Arrival.UnixMilli())
+	r.from = cluster.TimeOf(t.Jobs[0].Arrival)
 	for _, s := range schedules {
 		c := configuration{
 			Measures: s.Overall(), Hosts: s.Hosts, Slots: s.Slots, Warnings: s.Warnings, Refused: s.Refused, Stranded: s.Stranded, Notes: s.Notes,
@@ -112,7 +112,7 @@ func (r *Report) courses(steps int) (courses []replay.Course, mostWaiting float6
 }
 
 func (r *Report) date(t cluster.Time) string {
-	return time.UnixMilli(int64(t)).In(r.zone).Format("2006-01-02 15:04")
+	return t.In(r.zone).Format("2006-01-02 15:04")
 }
 
 func lapse(s replay.Seconds) string {

@@ -21,3 +21,11 @@ func Lapse(d time.Duration) string {
 		return fmt.Sprintf("%dd%02dh", s/day, s%day/hour)
 	}
 }
+
+// Moment gives a time with its zone, and with its year unless that is the present one.
+func Moment(t, now time.Time) string {
+	if t.Year() != now.Year() {
+		return t.Format("Mon Jan 2 2006 15:04:05 MST")
+	}
+	return t.Format("Mon Jan 2 15:04:05 MST")
+}

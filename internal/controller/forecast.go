@@ -1,0 +1,98 @@
+package controller
+
+import (
+	"iter"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"basalt/api"
+	"basalt/internal/cluster"
+	"basalt/internal/sim"
+)
+
+const (
+	// quickForecast is the longest that a forecast may take and still be made anew after each change.
+	quickForecast = 250 * time.Millisecond
+	// slowForecastReuse is how many times the time that it took a slower one is used for, whatever changes.
+	slowForecastReuse = 10
+	// unchangedForecastLife bounds the use of one after which nothing was logged, since load is not.
+	unchangedForecastLife = time.Second
+)
+
+// forecasts makes one at a time, off the turn, and shares it between all who ask.
+type forecasts struct {
+	mu     sync.Mutex
+	latest *forecasting
+}
+
+type forecasting struct {
+	began time.Time
+	done  chan struct{}
+	// These are set once it is done.
+	took     time.Duration
+	entry    *api.EntryName
+	forecast *sim.Forecast
+}
+
+// serves reports whether one that is done answers a question that was asked of a view.
+func (f *forecasting) serves(view *cluster.State, asked time.Time) bool {
+	age := asked.Sub(f.began)
+	return age <= 0 || f.took > quickForecast && age < slowForecastReuse*f.took ||
+		age < unchangedForecastLife && f.entry.EqualVT(view.LastEntry)
+}
+
+// forecast returns nil if there is none to be had or, unless the caller is patient, none soon.
+func (r *reign) forecast(view *cluster.State, patient bool) *sim.Forecast {
+	asked := time.Now()
+	var timeout <-chan time.Time
+	if !patient {
+		timeout = time.After(quickForecast)
+	}
+	for f := r.forecastAfter(nil); ; f = r.forecastAfter(f) {
+		select {
+		case <-f.done:
+			if f.serves(view, asked) {
+				return f.forecast
+			}
+		case <-timeout:
+			return nil
+		case <-r.ctx.Done():
+			return nil
+		}
+	}
+}
+
+// forecastAfter returns the latest, and begins another if that is the stale one.
+func (r *reign) forecastAfter(stale *forecasting) *forecasting {
+	r.forecasts.mu.Lock()
+	defer r.forecasts.mu.Unlock()
+	if r.forecasts.latest == stale {
+		r.forecasts.latest = &forecasting{began: time.Now(), done: make(chan struct{})}
+		go r.foresee(r.forecasts.latest)
+	}
+	return r.forecasts.latest
+}
+
+func (r *reign) foresee(f *forecasting) {
+	defer func() {
+		// It has changed only its own fork, and a question must not bring the leader down.
+		if fault := recover(); fault != nil {
+			slog.Error("a forecast failed", "fault", fault, "stack", string(debug.Stack()))
+		}
+		f.took = time.Since(f.began)
+		close(f.done)
+	}()
+	if state, err := r.store.Fork(); err == nil {
+		f.entry, f.forecast = state.LastEntry, sim.Foresee(state, now())
+	}
+}
+
+// starts yields the parts of a span of like elements, each with its estimated start if the query wants that.
+func (l *listing) starts(job *cluster.Job, span cluster.Span, element cluster.Element) iter.Seq2[cluster.Span, cluster.Time] {
+	if element.State == api.JobState_PEND && (l.Estimates || l.Details && l.Reasons) && l.forecast() != nil {
+		return l.forecast().ExpectedStarts(l.filter.state, job, span, l.now)
+	}
+	return func(yield func(cluster.Span, cluster.Time) bool) { yield(span, 0) }
+}
