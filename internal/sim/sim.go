@@ -38,6 +38,7 @@ const switchCost = 2000
 // Hardware describes a host of a configuration.
 type Hardware func(*config.Config, *config.Host) *api.HostFacts
 
+// New returns an empty cluster whose hosts are all up and idle. Its windows go by the zone of its start.
 func New(files []config.File, hardware Hardware, start time.Time, workload Workload) (*Cluster, error) {
 	state, now := cluster.New(), cluster.TimeOf(start)
 	state.Zone = start.Location()
