@@ -35,8 +35,9 @@ linters:
           files: ["**/internal/lsf/**", "**/internal/cluster/**"]
           deny:
             - {pkg: basalt/internal/sched, desc: imports run one way}
+            - {pkg: basalt/internal/booking, desc: imports run one way}
         core:
-          files: ["**/internal/lsf/**", "**/internal/cluster/**", "**/internal/sched/**", "!$test"]
+          files: ["**/internal/lsf/**", "**/internal/cluster/**", "**/internal/sched/**", "**/internal/booking/**", "!$test"]
           deny:
             - {pkg: basalt/internal/controller, desc: imports run one way}
             - {pkg: os, desc: the core does no I/O}

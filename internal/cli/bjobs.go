@@ -36,10 +36,11 @@ func (b *bjobs) syntax() *option.Syntax {
 		Options: slices.Concat(b.stateOptions(), filterOptions(&b.filter), []option.Option{
 			option.Text("P", "project", &b.filter.Project, "Jobs of this project"),
 			option.Text("G", "user_group", &b.filter.UserGroup, "Jobs that were submitted with this -G"),
+			option.Text("U", "reservation", &b.filter.Reservation, "Jobs that name or use this advance reservation"),
 			option.Text("Jd", "text", &b.filter.Description, "Jobs with this description, which may hold *"),
 			option.Text("Lp", "project", &b.filter.LicenseProject, "Jobs of this license project"),
 		}, b.formOptions()),
-		Refused:  "pei plan prio x N U aff aps bucket cname data fwd gpu hostfile pac rusage sla ss",
+		Refused:  "pei plan prio x N aff aps bucket cname data fwd gpu hostfile pac rusage sla ss",
 		Examples: []string{"bjobs -u all -p", `bjobs -l "12[3]"`, `bjobs -a -noheader -o "jobid stat exit_code"`},
 		Appendix: func() (string, []string) { return "Fields of -o", jobview.FieldNames() },
 	}

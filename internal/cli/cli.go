@@ -37,7 +37,7 @@ type entry struct {
 
 // commands is every LSF command but bsub and bmod, which have a package of their own.
 func commands() []entry {
-	return slices.Concat(jobCommands[:], streamCommands[:], historyCommands[:], siteCommands[:])
+	return slices.Concat(jobCommands[:], streamCommands[:], historyCommands[:], siteCommands[:], bookingCommands[:])
 }
 
 // LinkNames lists the names that the program answers to as a link.

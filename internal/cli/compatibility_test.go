@@ -29,12 +29,18 @@ var lsfCommands = [...]struct{ area, names string }{
 
 // differences is how commands depart from LSF's, by "command" or "command -option". bsub's options carry their own.
 var differences = map[string]string{
-	"bsub":     "Reads the leading directives of `bsub FILE`, takes scripts saved on Windows, and never submits twice when a reply is lost",
-	"bmod -J":  "Changes a name or an array's limit, never its indices",
+	"bsub":            "Reads the leading directives of `bsub FILE`, takes scripts saved on Windows, and never submits twice when a reply is lost",
+	"bmod -J":         "Changes a name or an array's limit, never its indices",
+	"brsvadd":         "Takes `now` and offsets as times, judges conflicts exactly, and has no least length",
+	"brsvadd -s":      "What still runs when it opens is killed, so making one over running jobs needs `-f`",
+	"brsvadd -noauto": notInLSF, "brsvmod -noauto": notInLSF, "brsvmod -noauton": notInLSF,
+	"bacct -U": "Gives the usual report on those jobs, without the reservation's own history",
 	"bpeek":    "Also shows output that was kept after the job ended",
 	"badmin":   "`reconfig` applies every change, with no restart",
 	"bjobs -a": findsOldJobs, "bjobs -l": findsOldJobs, "bjobs -o": findsOldJobs, "bjobs -json": findsOldJobs,
 }
+
+const notInLSF = "LSF has no such option"
 
 const findsOldJobs = "Finds a job by its ID for as long as history is kept"
 

@@ -54,6 +54,8 @@ func (c *call) answer() (*api.Response, error) {
 		return c.pack(verb.Pack)
 	case *api.Request_Group:
 		return c.group(verb.Group)
+	case *api.Request_Booking:
+		return c.booking(verb.Booking)
 	case *api.Request_Control:
 		return c.control(verb.Control)
 	case *api.Request_Reconfigure:

@@ -106,7 +106,9 @@ func (f *filter) takesState(state api.JobState) bool {
 }
 
 func (f *filter) takesElement(element cluster.Element) bool {
-	return f.takesState(element.State) && f.takesTerms(element.Terms) && (f.hosts == nil || slices.ContainsFunc(element.Run.GetShares(), f.takesShare))
+	return f.takesState(element.State) && f.takesTerms(element.Terms) &&
+		api.InReservation(f.Reservation, element.Terms, element.Run) &&
+		(f.hosts == nil || slices.ContainsFunc(element.Run.GetShares(), f.takesShare))
 }
 
 // takesTerms is apart from takesJob because elements of one array can differ in these.

@@ -44,7 +44,7 @@ func (p *pastFilter) takesOwner(job *api.Job) bool {
 
 func (p *pastFilter) takes(record *api.JobRecord, element *api.ElementRecord) bool {
 	terms := record.Job
-	return p.takesState(element.State) && p.takesTerms(terms) &&
+	return p.takesState(element.State) && p.takesTerms(terms) && api.InReservation(p.Reservation, terms, element.Run) &&
 		api.Listed(p.queues, terms.Queue) && api.Listed(p.projects, terms.Project) &&
 		(p.pattern == "" || matches(p.pattern, cmp.Or(terms.Spec.Name, record.Command))) &&
 		(element.Run.OnAny(p.hostNames) || p.hosts != nil && slices.ContainsFunc(element.Run.GetShares(), p.takesShare))

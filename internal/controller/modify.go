@@ -106,6 +106,11 @@ func (c *jobChange) revision(job *cluster.Job, old *api.Job) (*api.Job, error) {
 		old = new(*old)
 		old.MemoryGrowth = 0
 	}
+	// The reservation may be for a Unix group that nothing mentioned when the job was submitted.
+	if c.Set.GetReservation() != "" && c.call.Caller.User == job.User {
+		old = new(*old)
+		old.UnixGroups = c.call.relevantGroups(c.turn.state, spec)
+	}
 	admission, err := sched.Amend(c.turn.state, sched.Amendment{
 		Array: job.Array, Old: old, Spec: spec, Past: c.past,
 		ByAdministrator: c.call.isAdministrator(c.turn.state), Started: len(c.started) > 0,

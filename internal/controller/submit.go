@@ -106,11 +106,8 @@ func (c *call) accept(t *turn, o *offer, past sched.Past) (*api.Response, error)
 }
 
 func (c *call) admit(state *cluster.State, spec *api.JobSpec, now cluster.Time, past sched.Past) (*sched.Admission, error) {
-	user, mentioned := person(c.Caller), state.Config.UnixGroups()
-	user.Groups = slices.DeleteFunc(slices.Clone(user.Groups), func(group string) bool {
-		_, found := slices.BinarySearch(mentioned, group)
-		return !found && group != spec.UserGroup
-	})
+	user := person(c.Caller)
+	user.Groups = c.relevantGroups(state, spec)
 	return sched.Admit(state, sched.Application{
 		Spec: spec, User: user, Host: c.host, Time: now, Past: past, ByAdministrator: spec.Priority > 0 && c.isAdministrator(state),
 	})

@@ -42,6 +42,8 @@ func describe(t *cluster.Transition, at cluster.Time) *api.Change {
 		change.Kind = api.Change_SUBMITTED
 	case *api.Event_Started:
 		change.Kind, change.Run, change.Time = api.Change_DISPATCHED, t.Next.Run, t.Next.Run.StartTime
+	case *api.Event_Attached:
+		change.Kind, change.Run = api.Change_ATTACHED, t.Next.Run
 	case *api.Event_Moved:
 		change.Kind = moveKind(t.Old.State, t.Next.State)
 	case *api.Event_Doomed:

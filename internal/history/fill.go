@@ -62,6 +62,8 @@ func (w *writer) fillLife(e *entry, job *cluster.Job, life Life) {
 		if run := element.Run; run != nil && run.Id != known.Run.GetId() {
 			state = api.JobState_RUN
 			w.addChange(t, &api.Change{Kind: api.Change_DISPATCHED, Time: run.StartTime, State: state, Revision: revision, Run: run})
+		} else if run != nil && run.Reservation != known.Run.Reservation {
+			w.addChange(t, &api.Change{Kind: api.Change_ATTACHED, Time: life.last().Time, State: state, Revision: revision, Run: run})
 		}
 		change := condition(element, e.time)
 		if change.Outcome != nil {

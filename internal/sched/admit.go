@@ -112,7 +112,7 @@ func (a applicant) admit(names []string) (*Admission, error) {
 		admission, err := a.admitTo(name)
 		if err == nil {
 			if err = admission.fitter.neverRuns(); err == nil {
-				admission.Warnings = admission.fitter.memoryWarning(admission.Job)
+				admission.Warnings = append(admission.fitter.memoryWarning(admission.Job), a.maintenanceWarning(admission)...)
 				return admission, nil
 			}
 			if unrunnable == nil && (a.tolerant || c.Params.DynamicHosts || c.Params.WarnIfUnrunnable) {
@@ -181,7 +181,7 @@ func (a applicant) admitTo(name string) (*Admission, error) {
 	a.job.Queue, a.job.Rerunnable = queue.Name, *cmp.Or(a.job.Spec.Rerunnable, profile.Rerunnable, &queue.Rerunnable)
 	a.job.Rerunnable = a.job.Rerunnable && a.job.Spec.Interaction == nil
 	q := queueRules{a, queue, profile}
-	if err := cmp.Or(q.access(), q.tasks(), q.limits(), q.reservationCeiling()); err != nil {
+	if err := cmp.Or(q.access(), q.tasks(), q.limits(), q.reservationCeiling(), q.fitsBooking()); err != nil {
 		return nil, err
 	}
 	options, err := compile(a.state, a.job, nil)

@@ -183,6 +183,7 @@ func settingFor(c *config.Config, job *api.Job) resreq.Setting {
 	setting := c.Setting()
 	setting.LocalType, setting.LocalModel = job.FromType, job.FromModel
 	setting.MemoryUnit, setting.MemoryGrowth = lsf.Bytes(job.SizeUnitBytes), job.MemoryGrowth
+	setting.AnyType = job.Spec.Reservation != ""
 	if c.Params.TmpFollowsUnit {
 		setting.TmpUnit = setting.MemoryUnit
 	}

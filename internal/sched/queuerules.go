@@ -60,12 +60,16 @@ func (q queueRules) askedTasks() (least, most int) {
 	return least, max(int(spec.MaxTasks), least)
 }
 
+func (q queueRules) taskWord() string {
+	if q.state.Config.Params.HPCAllocation {
+		return "tasks"
+	}
+	return "processors"
+}
+
 func (q queueRules) tasks() error {
 	least, most := q.askedTasks()
-	what := "processors"
-	if q.state.Config.Params.HPCAllocation {
-		what = "tasks"
-	}
+	what := q.taskWord()
 	for _, level := range [...]struct {
 		config.TaskLimit
 		kind, name string

@@ -68,7 +68,7 @@ func (a applicant) settle() (err error) {
 				"A host file lists hosts of the cluster, each with one task or more.")
 		}
 	}
-	return cmp.Or(a.priority(), a.userGroup())
+	return cmp.Or(a.priority(), a.userGroup(), a.entitlement())
 }
 
 // GroupPath checks a job group's name, and drops a slash at its end. The root is "".

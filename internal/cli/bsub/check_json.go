@@ -40,6 +40,7 @@ func (f *findings) json(warnings []string) string {
 	o.Number("nodes", int64(f.Nodes))
 	o.Number("priority", int64(f.Priority))
 	o.Number("cpu_limit_seconds", int64(f.CPULimit.Duration/time.Second))
+	o.Text("reservation", f.Reservation)
 	o.Text("application", f.Application)
 	o.Text("job_group", f.JobGroup)
 	o.Text("user_group", f.UserGroup)

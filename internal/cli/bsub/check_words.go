@@ -29,6 +29,7 @@ func (f *findings) words() string {
 		{"Interactive", [...]string{submit.Pipes: "through pipes", submit.Terminal: "with a terminal", submit.ShellTerminal: "with a shell's terminal"}[f.Interaction]},
 		{"Requirement", f.requirement},
 		{"Hosts", strings.Join(f.Hosts, " ")},
+		{"Reservation", f.Reservation},
 		{"Exclusive", when(f.Exclusive, "no other job shares its hosts")},
 		{"Run limit", durationWords(f.runLimit, f.RunLimit.HostSpec)},
 		{"Estimate", durationWords(f.Estimate.Duration, f.Estimate.HostSpec)},

@@ -36,7 +36,7 @@ func specOf(r *submit.Request) *api.JobSpec {
 		Project: r.Project, LicenseProject: r.LicenseProject, JobGroup: r.JobGroup, UserGroup: r.UserGroup,
 
 		Queues: r.Queues, Application: r.Application, MinTasks: r.MinTasks, MaxTasks: r.MaxTasks, Nodes: r.Nodes,
-		Requirements: r.Requirements, Hosts: r.Hosts, HostFile: r.HostFile, Exclusive: r.Exclusive,
+		Requirements: r.Requirements, Hosts: r.Hosts, HostFile: r.HostFile, Exclusive: r.Exclusive, Reservation: r.Reservation,
 
 		Dependency: r.Dependency, KillIfOrphaned: r.KillIfOrphaned, Hold: r.Hold, Priority: r.Priority,
 		BeginTime: fromDate(r.Begin), TermTime: fromDate(r.Deadline),

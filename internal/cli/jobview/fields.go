@@ -41,7 +41,7 @@ var fieldTable = [...]field{
 	{name: "service_class", aliases: "sla", width: 13},
 	{name: "job_group", aliases: "group", width: 10, text: func(r *row) string { return r.job.JobGroup }},
 	{name: "job_priority", aliases: "priority", width: 12, text: func(r *row) string { return nonZero(r.job.Priority) }},
-	{name: "rsvid", width: 40},
+	{name: "rsvid", width: 40, text: func(r *row) string { return api.ReservationOf(r.job, r.element.Run) }},
 	{name: "esub", width: 20},
 	{name: "dependency", width: 15, text: func(r *row) string { return r.job.Spec.GetDependency() }},
 	{name: "pend_reason", width: 11, text: (*row).pendingReasons, needs: Needs{Reasons: true}},

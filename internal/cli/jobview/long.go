@@ -47,6 +47,7 @@ func (l longReport) write() {
 	}
 	l.writeNote(" ESTIMATED START TIME:", l.style.fullDate(l.element.EstimatedStartTime))
 	l.writeMemory()
+	l.writeNote(" ADVANCE RESERVATION:", ReservationUse(l.job, l.element.Run))
 	l.writeNote(" HOW IT ENDED:", l.element.Outcome.GetDetail())
 	l.writeNote(" SPOOLED OUTPUT:", l.whereabouts().GetSpooledOutput())
 	l.writeComments()

@@ -85,6 +85,7 @@ func submission(job *api.Job, queue, home string, style *Style, path func(string
 	c.add("Requested Resources", strings.Join(spec.GetRequirements(), " "))
 	c.add("Dependency Condition", spec.GetDependency())
 	c.add("Specified Hosts", strings.Join(spec.GetHosts(), ">, <"))
+	c.add("Reservation", spec.GetReservation())
 	c.add("Host File", spec.GetHostFile())
 	c.add("Not to start before", style.fullDate(spec.GetBeginTime()))
 	c.add("Terminate at", style.fullDate(spec.GetTermTime()))
@@ -181,6 +182,15 @@ func Placement(verb, preposition string, run *api.Run, style *Style) string {
 		c.add(verb+" "+preposition, hosts)
 	}
 	return c.String()
+}
+
+// ReservationUse says which advance reservation a run uses, and is empty if it uses none.
+func ReservationUse(job *api.Job, run *api.Run) string {
+	id := run.GetReservation()
+	if id == "" {
+		return ""
+	}
+	return qualified("Reservation <"+id+"> is used", id != job.Spec.GetReservation(), "automatically")
 }
 
 func slots(run *api.Run) (slots uint32) {

@@ -15,3 +15,13 @@ func (s *Syntax) Describe() []Description {
 	}
 	return append(list, Description{Name: "h", Help: "Show this help"}, Description{Name: "V", Help: "Show the version"})
 }
+
+// Given names the options that have a value after Parse. Of options that share one, it names all.
+func (s *Syntax) Given() (names []string) {
+	for _, option := range s.Options {
+		if option.on != nil && *option.on || option.text != nil && *option.text != "" {
+			names = append(names, option.name)
+		}
+	}
+	return names
+}

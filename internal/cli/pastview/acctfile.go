@@ -13,7 +13,7 @@ func FromRecord(r *acct.Record) *Row {
 	spec := &api.JobSpec{
 		Name: r.Name, SubmitDir: underHome(r.SubmitDir), Stdin: r.Input,
 		Stdout: &api.OutputFile{Path: r.Output}, Stderr: &api.OutputFile{Path: r.Error},
-		LicenseProject: r.LicenseProject, Description: r.Description, MailTo: r.MailTo,
+		LicenseProject: r.LicenseProject, Description: r.Description, MailTo: r.MailTo, Reservation: r.Reservation,
 	}
 	if r.Cwd != r.SubmitDir {
 		spec.Cwd = r.Cwd

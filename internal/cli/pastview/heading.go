@@ -29,6 +29,9 @@ func (a *Accounts) Heading(query *api.HistoryQuery, filter *api.JobFilter) {
 	if filter.Application != "" {
 		a.scope("accounted on", filter.Application, "", "application profiles ")
 	}
+	if filter.Reservation != "" {
+		a.scope("accounted on", filter.Reservation, "advance reservations", "advance reservations ")
+	}
 	if filter.LicenseProject != "" {
 		a.scope("accounted on", filter.LicenseProject, "", "license projects ")
 	}

@@ -1,6 +1,7 @@
 package pastview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,6 +67,8 @@ func (t *teller) sentences(change *api.Change) []string {
 		return []string{jobview.Submission(t.terms, t.terms.Queue, t.whereabouts().GetHome(), t.Style)}
 	case api.Change_DISPATCHED:
 		return t.start(change.Run)
+	case api.Change_ATTACHED:
+		return []string{cmp.Or(jobview.ReservationUse(t.terms, change.Run), "Goes on as an ordinary job, without its reservation")}
 	case api.Change_SUSPENDED, api.Change_RESUMED:
 		return suspension(change)
 	case api.Change_SIGNALLED:
@@ -104,6 +107,9 @@ func (t *teller) start(run *api.Run) (sentences []string) {
 		sentences = append(sentences, "Job is forced to run by user or administrator <"+run.ForcedBy+">")
 	}
 	sentences = append(sentences, t.dispatch(run, t.row.Index))
+	if use := jobview.ReservationUse(t.terms, run); use != "" {
+		sentences = append(sentences, use)
+	}
 	if at := t.whereabouts(); at.GetPid() != 0 {
 		sentences = append(sentences, fmt.Sprintf("Starting (Pid %d)", at.Pid),
 			fmt.Sprintf("Running with execution home <%s>, Execution CWD <%s>, Execution Pid <%d>", at.Home, at.Cwd, at.Pid))

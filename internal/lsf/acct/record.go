@@ -1,7 +1,11 @@
 // Package acct writes and reads the JOB_FINISH records of lsb.acct. One list of the fields serves both directions.
 package acct
 
-import "basalt/internal/lsf"
+import (
+	"cmp"
+
+	"basalt/internal/lsf"
+)
 
 // Status is how a job ended.
 type Status int64
@@ -50,6 +54,7 @@ type Record struct {
 	Queue, Project, LicenseProject, Application, JobGroup, Description string
 	Requirement, EffectiveRequirement, Dependency                      string
 	PreExec, PostExec, LoginShell, MailTo, RequeueCodes                string
+	Reservation                                                        string
 	MinTasks, MaxTasks                                                 int64
 	RunLimitSeconds, EstimateSeconds                                   int64
 
@@ -148,13 +153,19 @@ func (r *Record) essentials(c codec) {
 
 // additions are the fields of later releases and fix packs.
 func (r *Record) additions(c codec) {
-	c.fixed(`"" "" "" "" 0 ""`) // spooled files, reservation, service class, exceptions, additional information
+	c.fixed(`"" ""`) // spooled files
+	c.text(&r.Reservation)
+	c.fixed(`"" 0 ""`) // service class, exceptions, additional information
 	c.integer(&r.Reason)
 	c.fixed(`"" -1 ""`) // warning action and period, share account
 	texts(c, &r.LicenseProject, &r.Application, &r.PostExec)
 	c.integer(&r.EstimateSeconds)
 	texts(c, &r.JobGroup, &r.RequeueCodes)
-	c.fixed(`0 "" 0 ""`) // more options, resizing, reservation
+	c.fixed(`0 "" 0`) // more options, resizing
+	// The reservation again, in the field that LSF does not cut short.
+	whole := r.Reservation
+	c.text(&whole)
+	r.Reservation = cmp.Or(whole, r.Reservation)
 	c.text(&r.Description)
 	c.groups(2) // extensions of the submission
 	c.groups(5) // usage by host

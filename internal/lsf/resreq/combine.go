@@ -81,7 +81,7 @@ func (c *combination) mergeSelect() error {
 func (c *combination) addDefaultType() {
 	notNumeric := func(r *Resource) bool { return r.Kind != Numeric }
 	hostType := c.Catalog.Get(Type)
-	anyType := c.LocalType == "" || slices.ContainsFunc(c.plan.Same, notNumeric)
+	anyType := c.AnyType || c.LocalType == "" || slices.ContainsFunc(c.plan.Same, notNumeric)
 	for _, t := range c.plan.Terms {
 		if slices.Contains(t.Resources, hostType) {
 			return

@@ -131,6 +131,7 @@ type Setting struct {
 	Catalog               *Catalog
 	MemoryUnit, TmpUnit   lsf.Bytes // of bare numbers
 	LocalType, LocalModel string    // of the submission host; empty makes the default "type == any"
+	AnyType               bool      // and so does this
 	MemoryGrowth          float64   // multiplies the job's own rusage[mem], if above 1
 	ReservePerTask        bool      // RESOURCE_RESERVE_PER_TASK
 	// Pooled reports whether several hosts share one amount of a resource, which is then reserved once for a job.

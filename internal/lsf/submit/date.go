@@ -1,6 +1,7 @@
 package submit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -11,7 +12,8 @@ import (
 // Date is a time as -b takes it. The year, the month and the day are zero where they were left out.
 type Date struct{ year, month, day, hour, minute int }
 
-func parseDate(text string) (Date, error) {
+// ParseDate reads [[[year:]month:]day:]hour:minute.
+func ParseDate(text string) (Date, error) {
 	const badTime, leapYear = "Bad time specification", 2000
 	var date Date
 	fields := [...]struct {
@@ -60,4 +62,11 @@ func (d Date) Next(now time.Time) time.Time {
 			return at
 		}
 	}
+}
+
+// Reading is the date as a clock would show it, given as UTC, with the fields that were left out taken from a day.
+// It reports false if that month has no such day.
+func (d Date) Reading(on time.Time) (time.Time, bool) {
+	year, month, day := cmp.Or(d.year, on.Year()), cmp.Or(time.Month(d.month), on.Month()), cmp.Or(d.day, on.Day())
+	return time.Date(year, month, day, d.hour, d.minute, 0, 0, time.UTC), dayExists(year, month, day)
 }

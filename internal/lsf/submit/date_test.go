@@ -18,7 +18,7 @@ func TestNextDate(t *testing.T) {
 		"2:29:0:0":       "2032-02-29 00:00",
 		"2020:6:1:23:59": "2020-06-01 23:59",
 	} {
-		if date, err := parseDate(text); err != nil || date.Next(now).Format(layout) != want {
+		if date, err := ParseDate(text); err != nil || date.Next(now).Format(layout) != want {
 			t.Errorf("%s: got %v, %v", text, date.Next(now), err)
 		}
 	}
@@ -29,7 +29,7 @@ func TestANearTimeIsFoundFromAnyOfItsForms(t *testing.T) {
 		now := time.Unix(rapid.Int64Range(1e9, 4e9).Draw(t, "now"), 0).UTC()
 		want := now.Add(time.Duration(rapid.IntRange(0, 24*60-1).Draw(t, "minutes")) * time.Minute).Truncate(time.Minute)
 		text := want.Format(rapid.SampledFrom([]string{"15:04", "2:15:4", "01:02:15:04", "2006:1:2:15:04"}).Draw(t, "layout"))
-		if date, err := parseDate(text); err != nil || !date.Next(now).Equal(want) {
+		if date, err := ParseDate(text); err != nil || !date.Next(now).Equal(want) {
 			t.Fatalf("%s at %v: got %v, %v", text, now, date.Next(now), err)
 		}
 	})

@@ -35,6 +35,7 @@ func setForwardX11(r *Request, _ string) error {
 }
 
 func setApplication(r *Request, name string) error    { r.Application = name; return nil }
+func setReservation(r *Request, id string) error      { r.Reservation = id; return nil }
 func setUserGroup(r *Request, name string) error      { r.UserGroup = name; return nil }
 func setLicenseProject(r *Request, name string) error { r.LicenseProject = name; return nil }
 func setDescription(r *Request, text string) error    { r.Description = text; return nil }
@@ -100,13 +101,13 @@ func setHosts(r *Request, text string) error {
 }
 
 func setBegin(r *Request, text string) error {
-	date, err := parseDate(text)
+	date, err := ParseDate(text)
 	r.Begin = &date
 	return err
 }
 
 func setDeadline(r *Request, text string) error {
-	date, err := parseDate(text)
+	date, err := ParseDate(text)
 	r.Deadline = &date
 	return err
 }

@@ -72,6 +72,8 @@ var options = [...]Option{
 	{Name: "m", Value: `"host[+[level]] ..."`, Summary: "Hosts or host groups, with preferences", set: setHosts},
 	{Name: "hostfile", Value: "file", Summary: "Exactly these hosts: a name and a number of tasks on each line", set: setHostFile},
 	{Name: "x", Summary: "Share no host with another job", set: setExclusive},
+	{Name: "U", Value: "reservation", Summary: "Only in this advance reservation, as brsvs lists them", set: setReservation,
+		Difference: "A job of the reservation's users also uses it without -U, after those that name it"},
 	{Name: "app", Value: "profile", Summary: "Application profile, as bapp lists them", set: setApplication},
 
 	{Heading: "When it runs",
@@ -161,7 +163,6 @@ var options = [...]Option{
 	{Name: "V", Summary: "Show the version", set: setVersion, standsAlone: true},
 
 	{Name: "gpu", Value: `- | "key=value:..."`, Summary: "GPUs", check: checkGPU},
-	{Name: "U", Value: "reservation", Summary: "Advance reservation"},
 	{Name: "sla", Value: "class", Summary: "Service class"},
 	{Name: "hl", Summary: "Memory limits are per host"},
 	{Name: "a", Value: `"esub ..."`, Summary: "Submission filters"},

@@ -48,6 +48,7 @@ type Request struct {
 	ExactWords                         bool
 	OutputDir, LoginShell              string
 	Transfers                          []Transfer
+	Reservation                        string
 	Application, JobGroup, UserGroup   string
 	Description, LicenseProject        string
 	PreExec, PostExec, RequeueCodes    string
