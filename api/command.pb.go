@@ -1489,6 +1489,7 @@ type GroupRecord struct {
 	Group         *JobGroup `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
 	Jobs          *Counts   `protobuf:"bytes,2,opt,name=jobs,proto3" json:"jobs,omitempty"`
 	Slots         *Counts   `protobuf:"bytes,3,opt,name=slots,proto3" json:"slots,omitempty"`
+	ReservedSlots uint64    `protobuf:"varint,4,opt,name=reserved_slots,json=reservedSlots,proto3" json:"reservedSlots,omitempty"`
 }
 
 func (x *GroupRecord) Reset() {
@@ -1516,6 +1517,13 @@ func (x *GroupRecord) GetSlots() *Counts {
 		return x.Slots
 	}
 	return nil
+}
+
+func (x *GroupRecord) GetReservedSlots() uint64 {
+	if x != nil {
+		return x.ReservedSlots
+	}
+	return 0
 }
 
 func (this *Request) EqualVT(that *Request) bool {
@@ -2391,6 +2399,9 @@ func (this *GroupRecord) EqualVT(that *GroupRecord) bool {
 		return false
 	}
 	if !protobuf_go_lite.IsEqualVT(this.Slots, that.Slots) {
+		return false
+	}
+	if this.ReservedSlots != that.ReservedSlots {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4144,6 +4155,11 @@ func (m *GroupRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.ReservedSlots != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReservedSlots))
+		i--
+		dAtA[i] = 0x20
+	}
 	if m.Slots != nil {
 		size, err := m.Slots.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -4810,6 +4826,7 @@ func (m *GroupRecord) SizeVT() (n int) {
 		l = m.Slots.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ReservedSlots)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7161,6 +7178,15 @@ func (m *GroupRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ReservedSlots", wireType)
+			}
+			m.ReservedSlots = 0
+			m.ReservedSlots, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -44,7 +44,7 @@ func ParseJobRef(operand string) (*JobRef, error) {
 // Refused returns the response that reports err.
 func Refused(err error) *Response {
 	if refusal, ok := errors.AsType[*lsf.Refusal](err); ok {
-		return &Response{Refusal: &Refusal{Message: refusal.Message, Details: refusal.Details}}
+		return &Response{Refusal: &Refusal{Message: refusal.Message, Details: refusal.Details, RetrySeconds: int64(refusal.RetryAfter.Seconds())}}
 	}
 	return &Response{Refusal: &Refusal{Message: err.Error()}}
 }

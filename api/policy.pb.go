@@ -299,8 +299,9 @@ type SharesRecord struct {
 	// A partition's, a group ending in "/".
 	Hosts []string `protobuf:"bytes,4,rep,name=hosts,proto3" json:"hosts,omitempty"`
 	// DISPATCH_ORDER=QUEUE
-	QueuesFirst bool             `protobuf:"varint,5,opt,name=queues_first,json=queuesFirst,proto3" json:"queuesFirst,omitempty"`
-	Factors     []*SettingRecord `protobuf:"bytes,6,rep,name=factors,proto3" json:"factors,omitempty"`
+	QueuesFirst bool `protobuf:"varint,5,opt,name=queues_first,json=queuesFirst,proto3" json:"queuesFirst,omitempty"`
+	// Those that differ from lsb.params.
+	Factors []*SettingRecord `protobuf:"bytes,6,rep,name=factors,proto3" json:"factors,omitempty"`
 	// Best first.
 	Accounts []*AccountRecord `protobuf:"bytes,7,rep,name=accounts,proto3" json:"accounts,omitempty"`
 }
@@ -506,13 +507,16 @@ func (x *LimitQuery) GetIdle() bool {
 // One tally of a Limit section. A consumer is a name, the section's list, or empty for all.
 type LimitRecord struct {
 	unknownFields []byte
-	Name          string             `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Users         string             `protobuf:"bytes,2,opt,name=users,proto3" json:"users,omitempty"`
-	Queues        string             `protobuf:"bytes,3,opt,name=queues,proto3" json:"queues,omitempty"`
-	Hosts         string             `protobuf:"bytes,4,opt,name=hosts,proto3" json:"hosts,omitempty"`
-	Projects      string             `protobuf:"bytes,5,opt,name=projects,proto3" json:"projects,omitempty"`
-	Applications  string             `protobuf:"bytes,6,opt,name=applications,proto3" json:"applications,omitempty"`
-	Uses          []*LimitRecord_Use `protobuf:"bytes,7,rep,name=uses,proto3" json:"uses,omitempty"`
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Users         string `protobuf:"bytes,2,opt,name=users,proto3" json:"users,omitempty"`
+	Queues        string `protobuf:"bytes,3,opt,name=queues,proto3" json:"queues,omitempty"`
+	Hosts         string `protobuf:"bytes,4,opt,name=hosts,proto3" json:"hosts,omitempty"`
+	Projects      string `protobuf:"bytes,5,opt,name=projects,proto3" json:"projects,omitempty"`
+	Applications  string `protobuf:"bytes,6,opt,name=applications,proto3" json:"applications,omitempty"`
+	// The rows about the site's resources come last.
+	External bool `protobuf:"varint,8,opt,name=external,proto3" json:"external,omitempty"`
+	// Rows of one kind have the same names here.
+	Uses []*LimitRecord_Use `protobuf:"bytes,7,rep,name=uses,proto3" json:"uses,omitempty"`
 }
 
 func (x *LimitRecord) Reset() {
@@ -561,6 +565,13 @@ func (x *LimitRecord) GetApplications() string {
 		return x.Applications
 	}
 	return ""
+}
+
+func (x *LimitRecord) GetExternal() bool {
+	if x != nil {
+		return x.External
+	}
+	return false
 }
 
 func (x *LimitRecord) GetUses() []*LimitRecord_Use {
@@ -752,11 +763,9 @@ type GuaranteePoolRecord struct {
 	Status        GuaranteePoolRecord_Status `protobuf:"varint,4,opt,name=status,proto3" json:"status,omitempty"`
 	// TYPE, DISTRIBUTION and so on, as configured.
 	Settings []*SettingRecord `protobuf:"bytes,5,rep,name=settings,proto3" json:"settings,omitempty"`
-	Total    float64          `protobuf:"fixed64,6,opt,name=total,proto3" json:"total,omitempty"`
-	Free     float64          `protobuf:"fixed64,7,opt,name=free,proto3" json:"free,omitempty"`
-	// What jobs that started on a loan use.
-	Loaned     float64            `protobuf:"fixed64,8,opt,name=loaned,proto3" json:"loaned,omitempty"`
-	Guarantees []*GuaranteeRecord `protobuf:"bytes,9,rep,name=guarantees,proto3" json:"guarantees,omitempty"`
+	// The last is in the pool's own units. A pool of packages has its slots and memory before that.
+	Figures    []*GuaranteePoolRecord_Figures `protobuf:"bytes,6,rep,name=figures,proto3" json:"figures,omitempty"`
+	Guarantees []*GuaranteeRecord             `protobuf:"bytes,9,rep,name=guarantees,proto3" json:"guarantees,omitempty"`
 	// Those that count now.
 	Hosts []string `protobuf:"bytes,10,rep,name=hosts,proto3" json:"hosts,omitempty"`
 }
@@ -802,25 +811,11 @@ func (x *GuaranteePoolRecord) GetSettings() []*SettingRecord {
 	return nil
 }
 
-func (x *GuaranteePoolRecord) GetTotal() float64 {
+func (x *GuaranteePoolRecord) GetFigures() []*GuaranteePoolRecord_Figures {
 	if x != nil {
-		return x.Total
+		return x.Figures
 	}
-	return 0
-}
-
-func (x *GuaranteePoolRecord) GetFree() float64 {
-	if x != nil {
-		return x.Free
-	}
-	return 0
-}
-
-func (x *GuaranteePoolRecord) GetLoaned() float64 {
-	if x != nil {
-		return x.Loaned
-	}
-	return 0
+	return nil
 }
 
 func (x *GuaranteePoolRecord) GetGuarantees() []*GuaranteeRecord {
@@ -842,10 +837,10 @@ type LimitRecord_Use struct {
 	// SLOTS, JOBS, or a resource.
 	Name string  `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Used float64 `protobuf:"fixed64,2,opt,name=used,proto3" json:"used,omitempty"`
-	// Unset while it depends on which host.
+	// Unset is none.
 	Limit *float64 `protobuf:"fixed64,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// It is one of the site's resources.
-	External bool `protobuf:"varint,4,opt,name=external,proto3" json:"external,omitempty"`
+	// In a row for no host in particular, what the limit is a multiple of: "%" or "/cpu".
+	Per string `protobuf:"bytes,4,opt,name=per,proto3" json:"per,omitempty"`
 }
 
 func (x *LimitRecord_Use) Reset() {
@@ -875,11 +870,62 @@ func (x *LimitRecord_Use) GetLimit() float64 {
 	return 0
 }
 
-func (x *LimitRecord_Use) GetExternal() bool {
+func (x *LimitRecord_Use) GetPer() string {
 	if x != nil {
-		return x.External
+		return x.Per
 	}
-	return false
+	return ""
+}
+
+type GuaranteePoolRecord_Figures struct {
+	unknownFields []byte
+	Unit          string  `protobuf:"bytes,1,opt,name=unit,proto3" json:"unit,omitempty"`
+	Total         float64 `protobuf:"fixed64,2,opt,name=total,proto3" json:"total,omitempty"`
+	Free          float64 `protobuf:"fixed64,3,opt,name=free,proto3" json:"free,omitempty"`
+	Guaranteed    float64 `protobuf:"fixed64,4,opt,name=guaranteed,proto3" json:"guaranteed,omitempty"`
+	// What is in use: by classes that have a guarantee, on loan, and otherwise. Empty for packages.
+	Used []float64 `protobuf:"fixed64,5,rep,packed,name=used,proto3" json:"used,omitempty"`
+}
+
+func (x *GuaranteePoolRecord_Figures) Reset() {
+	*x = GuaranteePoolRecord_Figures{}
+}
+
+func (*GuaranteePoolRecord_Figures) ProtoMessage() {}
+
+func (x *GuaranteePoolRecord_Figures) GetUnit() string {
+	if x != nil {
+		return x.Unit
+	}
+	return ""
+}
+
+func (x *GuaranteePoolRecord_Figures) GetTotal() float64 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+func (x *GuaranteePoolRecord_Figures) GetFree() float64 {
+	if x != nil {
+		return x.Free
+	}
+	return 0
+}
+
+func (x *GuaranteePoolRecord_Figures) GetGuaranteed() float64 {
+	if x != nil {
+		return x.Guaranteed
+	}
+	return 0
+}
+
+func (x *GuaranteePoolRecord_Figures) GetUsed() []float64 {
+	if x != nil {
+		return x.Used
+	}
+	return nil
 }
 
 func (this *SlotLimits) EqualVT(that *SlotLimits) bool {
@@ -1147,7 +1193,7 @@ func (this *LimitRecord_Use) EqualVT(that *LimitRecord_Use) bool {
 	if !protobuf_go_lite.EqualPtr(this.Limit, that.Limit) {
 		return false
 	}
-	if this.External != that.External {
+	if this.Per != that.Per {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1185,6 +1231,9 @@ func (this *LimitRecord) EqualVT(that *LimitRecord) bool {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Uses, that.Uses, func() *LimitRecord_Use { return &LimitRecord_Use{} }) {
+		return false
+	}
+	if this.External != that.External {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1309,6 +1358,37 @@ func (this *GuaranteeRecord) EqualMessageVT(thatMsg any) bool {
 	}
 	return this.EqualVT(that)
 }
+func (this *GuaranteePoolRecord_Figures) EqualVT(that *GuaranteePoolRecord_Figures) bool {
+	if this == that {
+		return true
+	} else if this == nil || that == nil {
+		return false
+	}
+	if this.Unit != that.Unit {
+		return false
+	}
+	if this.Total != that.Total {
+		return false
+	}
+	if this.Free != that.Free {
+		return false
+	}
+	if this.Guaranteed != that.Guaranteed {
+		return false
+	}
+	if !protobuf_go_lite.EqualSlice(this.Used, that.Used) {
+		return false
+	}
+	return string(this.unknownFields) == string(that.unknownFields)
+}
+
+func (this *GuaranteePoolRecord_Figures) EqualMessageVT(thatMsg any) bool {
+	that, ok := thatMsg.(*GuaranteePoolRecord_Figures)
+	if !ok {
+		return false
+	}
+	return this.EqualVT(that)
+}
 func (this *GuaranteePoolRecord) EqualVT(that *GuaranteePoolRecord) bool {
 	if this == that {
 		return true
@@ -1330,13 +1410,7 @@ func (this *GuaranteePoolRecord) EqualVT(that *GuaranteePoolRecord) bool {
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Settings, that.Settings, func() *SettingRecord { return &SettingRecord{} }) {
 		return false
 	}
-	if this.Total != that.Total {
-		return false
-	}
-	if this.Free != that.Free {
-		return false
-	}
-	if this.Loaned != that.Loaned {
+	if !protobuf_go_lite.EqualVTSliceImplicit(this.Figures, that.Figures, func() *GuaranteePoolRecord_Figures { return &GuaranteePoolRecord_Figures{} }) {
 		return false
 	}
 	if !protobuf_go_lite.EqualVTSliceImplicit(this.Guarantees, that.Guarantees, func() *GuaranteeRecord { return &GuaranteeRecord{} }) {
@@ -1893,10 +1967,10 @@ func (m *LimitRecord_Use) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
-	if m.External {
-		i = protobuf_go_lite.EncodeBool(dAtA, i, m.External)
+	if len(m.Per) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Per)
 		i--
-		dAtA[i] = 0x20
+		dAtA[i] = 0x22
 	}
 	if m.Limit != nil {
 		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(*m.Limit))))
@@ -1944,6 +2018,11 @@ func (m *LimitRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	_ = l
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if m.External {
+		i = protobuf_go_lite.EncodeBool(dAtA, i, m.External)
+		i--
+		dAtA[i] = 0x40
 	}
 	if len(m.Uses) > 0 {
 		for iNdEx := len(m.Uses) - 1; iNdEx >= 0; iNdEx-- {
@@ -2229,6 +2308,67 @@ func (m *GuaranteeRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *GuaranteePoolRecord_Figures) MarshalVT() (dAtA []byte, err error) {
+	if m == nil {
+		return nil, nil
+	}
+	size := m.SizeVT()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBufferVT(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *GuaranteePoolRecord_Figures) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *GuaranteePoolRecord_Figures) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	if m == nil {
+		return 0, nil
+	}
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.unknownFields != nil {
+		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
+	}
+	if len(m.Used) > 0 {
+		for iNdEx := len(m.Used) - 1; iNdEx >= 0; iNdEx-- {
+			f1 := math.Float64bits(float64(m.Used[iNdEx]))
+			i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(f1))
+		}
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(len(m.Used)*8))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Guaranteed != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Guaranteed))))
+		i--
+		dAtA[i] = 0x21
+	}
+	if m.Free != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Free))))
+		i--
+		dAtA[i] = 0x19
+	}
+	if m.Total != 0 {
+		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Total))))
+		i--
+		dAtA[i] = 0x11
+	}
+	if len(m.Unit) > 0 {
+		i = protobuf_go_lite.EncodeString(dAtA, i, m.Unit)
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *GuaranteePoolRecord) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -2277,20 +2417,17 @@ func (m *GuaranteePoolRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 			dAtA[i] = 0x4a
 		}
 	}
-	if m.Loaned != 0 {
-		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Loaned))))
-		i--
-		dAtA[i] = 0x41
-	}
-	if m.Free != 0 {
-		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Free))))
-		i--
-		dAtA[i] = 0x39
-	}
-	if m.Total != 0 {
-		i = protobuf_go_lite.EncodeFixed64(dAtA, i, uint64(math.Float64bits(float64(m.Total))))
-		i--
-		dAtA[i] = 0x31
+	if len(m.Figures) > 0 {
+		for iNdEx := len(m.Figures) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Figures[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x32
+		}
 	}
 	if len(m.Settings) > 0 {
 		for iNdEx := len(m.Settings) - 1; iNdEx >= 0; iNdEx-- {
@@ -2467,7 +2604,7 @@ func (m *LimitRecord_Use) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Used)
 	n += protobuf_go_lite.SizeFixed64Ptr(1, m.Limit)
-	n += protobuf_go_lite.SizeBoolNonZero(1, m.External)
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Per)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2488,6 +2625,7 @@ func (m *LimitRecord) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
+	n += protobuf_go_lite.SizeBoolNonZero(1, m.External)
 	n += len(m.unknownFields)
 	return n
 }
@@ -2563,6 +2701,21 @@ func (m *GuaranteeRecord) SizeVT() (n int) {
 	return n
 }
 
+func (m *GuaranteePoolRecord_Figures) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Unit)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Total)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Free)
+	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Guaranteed)
+	n += protobuf_go_lite.SizeFixed64Packed(1, m.Used)
+	n += len(m.unknownFields)
+	return n
+}
+
 func (m *GuaranteePoolRecord) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -2577,9 +2730,10 @@ func (m *GuaranteePoolRecord) SizeVT() (n int) {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
 	}
-	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Total)
-	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Free)
-	n += protobuf_go_lite.SizeFixed64NonZero(1, m.Loaned)
+	for _, e := range m.Figures {
+		l = e.SizeVT()
+		n += protobuf_go_lite.SizeMessage(1, l)
+	}
 	for _, e := range m.Guarantees {
 		l = e.SizeVT()
 		n += protobuf_go_lite.SizeMessage(1, l)
@@ -3426,15 +3580,15 @@ func (m *LimitRecord_Use) UnmarshalVT(dAtA []byte) error {
 			v2 := float64(math.Float64frombits(v))
 			m.Limit = &v2
 		case 4:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field External", wireType)
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Per", wireType)
 			}
-			var v bool
-			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			m.External = bool(v)
+			m.Per = v
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -3550,6 +3704,16 @@ func (m *LimitRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field External", wireType)
+			}
+			var v bool
+			v, iNdEx, err = protobuf_go_lite.DecodeVarintBool(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.External = bool(v)
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
@@ -3922,6 +4086,130 @@ func (m *GuaranteeRecord) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
+func (m *GuaranteePoolRecord_Figures) UnmarshalVT(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	var err error
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		wire, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+		if err != nil {
+			return err
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: GuaranteePoolRecord_Figures: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: GuaranteePoolRecord_Figures: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Unit", wireType)
+			}
+			var v string
+			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			m.Unit = v
+		case 2:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Total", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.Total = float64(math.Float64frombits(v))
+		case 3:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Free", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.Free = float64(math.Float64frombits(v))
+		case 4:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Guaranteed", wireType)
+			}
+			var v uint64
+			var _v64 uint64
+			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
+			v = uint64(_v64)
+			m.Guaranteed = float64(math.Float64frombits(v))
+		case 5:
+			if wireType == 1 {
+				var v uint64
+				var _v64 uint64
+				_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				v = uint64(_v64)
+				v2 := float64(math.Float64frombits(v))
+				m.Used = append(m.Used, v2)
+			} else if wireType == 2 {
+				packedStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
+				if err != nil {
+					return err
+				}
+				iNdEx = packedStart
+				var elementCount int
+				elementCount = protobuf_go_lite.PackedFixedElementCount(dAtA[iNdEx:postIndex], 8)
+				if elementCount != 0 && len(m.Used) == 0 {
+					m.Used = make([]float64, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v uint64
+					var _v64 uint64
+					_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+					if err != nil {
+						return err
+					}
+					v = uint64(_v64)
+					v2 := float64(math.Float64frombits(v))
+					m.Used = append(m.Used, v2)
+				}
+			} else {
+				return fmt.Errorf("proto: wrong wireType = %d for field Used", wireType)
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return protobuf_go_lite.ErrInvalidLength
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.unknownFields = append(m.unknownFields, dAtA[iNdEx:iNdEx+skippy]...)
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
 func (m *GuaranteePoolRecord) UnmarshalVT(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
@@ -3997,41 +4285,18 @@ func (m *GuaranteePoolRecord) UnmarshalVT(dAtA []byte) error {
 			}
 			iNdEx = postIndex
 		case 6:
-			if wireType != 1 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Total", wireType)
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Figures", wireType)
 			}
-			var v uint64
-			var _v64 uint64
-			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
+			msgStart, postIndex, err := protobuf_go_lite.DecodeLengthDelimited(dAtA, iNdEx)
 			if err != nil {
 				return err
 			}
-			v = uint64(_v64)
-			m.Total = float64(math.Float64frombits(v))
-		case 7:
-			if wireType != 1 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Free", wireType)
-			}
-			var v uint64
-			var _v64 uint64
-			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
-			if err != nil {
+			m.Figures = append(m.Figures, &GuaranteePoolRecord_Figures{})
+			if err := m.Figures[len(m.Figures)-1].UnmarshalVT(dAtA[msgStart:postIndex]); err != nil {
 				return err
 			}
-			v = uint64(_v64)
-			m.Free = float64(math.Float64frombits(v))
-		case 8:
-			if wireType != 1 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Loaned", wireType)
-			}
-			var v uint64
-			var _v64 uint64
-			_v64, iNdEx, err = protobuf_go_lite.DecodeFixed64(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			v = uint64(_v64)
-			m.Loaned = float64(math.Float64frombits(v))
+			iNdEx = postIndex
 		case 9:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Guarantees", wireType)

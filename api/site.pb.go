@@ -1345,7 +1345,8 @@ func (x *AdminResult) GetFailure() string {
 // A user, or a group of lsb.users.
 type UserRecord struct {
 	unknownFields []byte
-	Name          string      `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Unset for default and group@, which are only rules.
 	Tasks         *Counts     `protobuf:"bytes,2,opt,name=tasks,proto3" json:"tasks,omitempty"`
 	PendingJobs   uint64      `protobuf:"varint,3,opt,name=pending_jobs,json=pendingJobs,proto3" json:"pendingJobs,omitempty"`
 	SlotLimits    *SlotLimits `protobuf:"bytes,4,opt,name=slot_limits,json=slotLimits,proto3" json:"slotLimits,omitempty"`
@@ -1477,6 +1478,7 @@ type ApplicationRecord struct {
 	Cwd             string       `protobuf:"bytes,8,opt,name=cwd,proto3" json:"cwd,omitempty"`
 	Variables       []string     `protobuf:"bytes,9,rep,name=variables,proto3" json:"variables,omitempty"`
 	ClosedBecause   string       `protobuf:"bytes,10,opt,name=closed_because,json=closedBecause,proto3" json:"closedBecause,omitempty"`
+	ReservedSlots   uint64       `protobuf:"varint,11,opt,name=reserved_slots,json=reservedSlots,proto3" json:"reservedSlots,omitempty"`
 }
 
 func (x *ApplicationRecord) Reset() {
@@ -1553,6 +1555,13 @@ func (x *ApplicationRecord) GetClosedBecause() string {
 		return x.ClosedBecause
 	}
 	return ""
+}
+
+func (x *ApplicationRecord) GetReservedSlots() uint64 {
+	if x != nil {
+		return x.ReservedSlots
+	}
+	return 0
 }
 
 // What lsf.shared declares, and what is built in.
@@ -2581,6 +2590,9 @@ func (this *ApplicationRecord) EqualVT(that *ApplicationRecord) bool {
 		return false
 	}
 	if this.ClosedBecause != that.ClosedBecause {
+		return false
+	}
+	if this.ReservedSlots != that.ReservedSlots {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4237,6 +4249,11 @@ func (m *ApplicationRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i = protobuf_go_lite.EncodeRawBytes(dAtA, i, m.unknownFields)
 	}
+	if m.ReservedSlots != 0 {
+		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.ReservedSlots))
+		i--
+		dAtA[i] = 0x58
+	}
 	if len(m.ClosedBecause) > 0 {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.ClosedBecause)
 		i--
@@ -5080,6 +5097,7 @@ func (m *ApplicationRecord) SizeVT() (n int) {
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Cwd)
 	n += protobuf_go_lite.SizeStringSlice(1, m.Variables)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ClosedBecause)
+	n += protobuf_go_lite.SizeVarintNonZero(1, m.ReservedSlots)
 	n += len(m.unknownFields)
 	return n
 }
@@ -7420,6 +7438,15 @@ func (m *ApplicationRecord) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			m.ClosedBecause = v
+		case 11:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ReservedSlots", wireType)
+			}
+			m.ReservedSlots = 0
+			m.ReservedSlots, iNdEx, err = protobuf_go_lite.DecodeVarint(dAtA, iNdEx)
+			if err != nil {
+				return err
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protobuf_go_lite.Skip(dAtA[iNdEx:])

@@ -72,6 +72,26 @@ func (x TermReason) Sentence() string {
 	return x.String() + ": " + text
 }
 
+// Sentence is why a job is in SSUSP, as LSF says it, without the semicolon.
+func (x *Suspension) Sentence() string {
+	switch x.GetCause() {
+	case Suspension_PREEMPTED:
+		return "The job was preempted by a higher priority job <" + strconv.FormatUint(x.Job, 10) + ">"
+	case Suspension_RESERVATION:
+		return "The job was preempted by job <" + strconv.FormatUint(x.Job, 10) + "> of advance reservation <" + x.Name + ">"
+	case Suspension_RUN_WINDOW:
+		return "The run windows of the queue are closed"
+	case Suspension_HOST_LOAD:
+		return "Host load exceeded threshold (" + x.Name + ")"
+	case Suspension_QUEUE_LOAD:
+		return "Host load exceeded the queue's threshold (" + x.Name + ")"
+	case Suspension_STOP_CONDITION:
+		return "The queue's STOP_COND is true with the current host load"
+	default:
+		return "Waiting for re-scheduling after being resumed by user"
+	}
+}
+
 // TaskHosts lists the run's hosts once for each task, or as "4*host" if short.
 func (x *Run) TaskHosts(short bool) []string {
 	return x.hosts(short, (*Share).GetTasks)

@@ -35,9 +35,10 @@ func (b *bacct) syntax() *option.Syntax {
 			option.Text("U", "reservations", &b.filter.Reservation, `Jobs that named or used these advance reservations, or "all"`),
 			option.Text("app", "profile", &b.filter.Application, "Jobs of this application profile"),
 			option.Text("Lp", "project", &b.filter.LicenseProject, "Jobs of this license project"),
+			classOption(&b.filter),
 			option.Text("f", "file", &b.file, `Read this lsb.acct, or standard input for "-", and not the cluster's history`),
 		}),
-		Refused:  "x E F M N aff cname gpu rcaccount rcalloc sla",
+		Refused:  "x E F M N aff cname gpu rcaccount rcalloc",
 		Examples: []string{"bacct -l 12", "bacct -u all -q long -C 2/", "bacct -u all -f lsb.acct.1"},
 		Appendix: intervalHelp,
 	}
@@ -124,5 +125,6 @@ func (b *bacct) takes(row *pastview.Row) bool {
 	return b.query.TakesTimes(job, row.Element) && (len(f.States) == 0 || f.States[0] == row.Element.State) &&
 		api.Listed(f.Queue, job.Queue) && api.Listed(f.Project, job.Project) && row.Element.Run.OnAny(f.Host) &&
 		api.InReservation(f.Reservation, job, row.Element.Run) &&
-		api.Listed(f.Application, job.Application) && api.Listed(f.LicenseProject, job.Spec.LicenseProject)
+		api.Listed(f.Application, job.Application) && api.Listed(f.LicenseProject, job.Spec.LicenseProject) &&
+		api.Listed(f.ServiceClass, job.ServiceClass)
 }

@@ -64,8 +64,8 @@ func printApplication(c *console, profile *api.ApplicationRecord) {
 	c.printDescription(" ", profile.Description, profile.IsDefault, "application profile")
 	c.Section("STATISTICS:")
 	c.Line("   NJOBS     PEND      RUN    SSUSP    USUSP      RSV")
-	c.Line(fmt.Sprintf("%8d %8d %8d %8d %8d        0",
-		unfinishedTasks(tasks), waitingTasks(tasks), tasks.GetRun(), tasks.GetSsusp(), tasks.GetUsusp()))
+	c.Line(fmt.Sprintf("%8d %8d %8d %8d %8d %8d",
+		unfinishedTasks(tasks), waitingTasks(tasks), tasks.GetRun(), tasks.GetSsusp(), tasks.GetUsusp(), profile.ReservedSlots))
 	c.Section("PARAMETERS:")
 	c.Limits("", maximumLimits(profile.Rules).Time("RUNTIME", profile.EstimateSeconds, ""))
 	c.Line()

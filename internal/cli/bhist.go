@@ -38,9 +38,10 @@ func (b *bhist) syntax() *option.Syntax {
 			option.Text("G", "user_group", &b.filter.UserGroup, "Jobs submitted with this -G"),
 			option.Text("app", "profile", &b.filter.Application, "Jobs of this application profile"),
 			option.Text("Lp", "project", &b.filter.LicenseProject, "Jobs of this license project"),
+			classOption(&b.filter),
 			option.Text("n", "files", &b.files, "How many event files LSF would search. All history is always searched"),
 		}),
-		Refused:  "t T f N aff cname data env gpu hostfile script sla",
+		Refused:  "t T f N aff cname data env gpu hostfile script",
 		Examples: []string{"bhist -l 12", `bhist "12[1-5]"`, "bhist -e -C .-7, -u all -w"},
 		Appendix: intervalHelp,
 	}

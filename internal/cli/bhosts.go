@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ func (b *bhosts) syntax() *option.Syntax {
 		Operands: hostOperands,
 		About:    "Lists the hosts that run jobs, with their slots and the tasks on them.",
 		Options: append(b.options(),
-			option.Switch("l", &b.long, "A long report on each host: its load, and what jobs have reserved"),
+			option.Switch("l", &b.long, "A long report on each host: its load, what jobs have reserved, its thresholds and window"),
 			allocOption(&b.slots)),
 		Refused:  "a e x X aff attr cname gpu loc rc rconly",
 		Examples: []string{`bhosts -w -R "select[mem>64G]"`, `bhosts -o "host_name status comments"`},
@@ -55,9 +54,9 @@ func (b *bhosts) print(c *console, hosts []*api.HostRecord) {
 		return
 	}
 	// LSF's -w moves the headings right, and not the rows.
-	statusHeading, row := "STATUS      ", "%-18.18s %-13s   - %s"
+	statusHeading, row := "STATUS      ", "%-18.18s %-13s %3s %s"
 	if b.wide {
-		statusHeading, row = "STATUS         ", "%-18s %-13s   - %s"
+		statusHeading, row = "STATUS         ", "%-18s %-13s %3s %s"
 	}
 	if !b.noHeader {
 		c.Line("HOST_NAME          ", statusHeading, " JL/U    MAX  NJOBS    RUN  SSUSP  USUSP    RSV ")
@@ -67,30 +66,31 @@ func (b *bhosts) print(c *console, hosts []*api.HostRecord) {
 		if !b.wide {
 			status, _, _ = strings.Cut(status, "_")
 		}
-		c.Line(fmt.Sprintf(row, host.Name, status, hostStatistics(host)))
+		c.Line(fmt.Sprintf(row, host.Name, status, orMissing(tallyIfSet(host.UserSlots)), hostStatistics(host)))
 	}
 }
 
 // hostStatistics is the columns from MAX to RSV.
 func hostStatistics(host *api.HostRecord) string {
-	slots := cmp.Or(slotLimit(host), layout.Missing)
 	tasks := host.Tasks
-	return fmt.Sprintf("%6s %6d %6d %6d %6d      0", slots, startedTasks(tasks), tasks.GetRun(), tasks.GetSsusp(), tasks.GetUsusp())
+	return fmt.Sprintf("%6s %6d %6d %6d %6d %6d", orMissing(tallyIfSet(host.MaxSlots)),
+		takenSlots(host), tasks.GetRun(), tasks.GetSsusp(), tasks.GetUsusp(), host.ReservedSlots)
 }
 
 func printHost(c *console, host *api.HostRecord) {
 	c.Line("HOST  ", host.Name)
 	c.Line("STATUS           CPUF  JL/U    MAX  NJOBS    RUN  SSUSP  USUSP    RSV DISPATCH_WINDOW")
-	c.Line(fmt.Sprintf("%-14s %6.2f     - %s      -", host.Status, host.CpuFactor, hostStatistics(host)))
+	c.Line(fmt.Sprintf("%-14s %6.2f %5s %s %6s", host.Status, host.CpuFactor, orMissing(tallyIfSet(host.UserSlots)),
+		hostStatistics(host), orMissing(host.DispatchWindow)))
 	c.Section(" CURRENT LOAD USED FOR SCHEDULING:")
 	indices := loadColumns(host)
-	printResources(c, indices)
+	printResources(c, indices, host.Busy)
 	const columnsPerBlock = 6
 	for block := range slices.Chunk(resourceColumns(host, indices), columnsPerBlock) {
 		c.Line()
-		printResources(c, block)
+		printResources(c, block, host.Busy)
 	}
-	c.Thresholds(" LOAD THRESHOLD USED FOR SCHEDULING:")
+	c.Thresholds(" LOAD THRESHOLD USED FOR SCHEDULING:", host.Thresholds)
 	if comment := adminComment(host.Closed); comment != "" {
 		c.Section(" " + comment)
 	}
@@ -107,9 +107,13 @@ type resourceColumn struct {
 	total, reserved string
 }
 
-func printResources(c *console, columns []resourceColumn) {
+// printResources marks the indices that make the host busy.
+func printResources(c *console, columns []resourceColumn, busy []string) {
 	names, totals, reserved := "              ", " Total        ", " Reserved     "
 	for _, column := range columns {
+		if slices.Contains(busy, column.name) {
+			column.total = "*" + column.total
+		}
 		names += fmt.Sprintf(" %*s", column.width, column.name)
 		totals += fmt.Sprintf(" %*s", column.width, column.total)
 		reserved += fmt.Sprintf(" %*s", column.width, column.reserved)

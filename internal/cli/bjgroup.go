@@ -55,8 +55,8 @@ func (b *bjgroup) lines(record *api.GroupRecord) (headings, row string) {
 	waiting, started := n.GetPend()+n.GetPsusp(), n.GetRun()+n.GetSsusp()+n.GetUsusp()
 	if b.slots {
 		return fmt.Sprintf(counts+" OWNER", "GROUP_NAME", "NSLOTS", "PEND", "RUN", "SSUSP", "USUSP", "RSV", "SLA"),
-			fmt.Sprintf(counts+" %s", group.Path, waiting+started, waiting, n.GetRun(), n.GetSsusp(), n.GetUsusp(), 0,
-				noClass, group.Owner)
+			fmt.Sprintf(counts+" %s", group.Path, waiting+started, waiting, n.GetRun(), n.GetSsusp(), n.GetUsusp(),
+				record.ReservedSlots, noClass, group.Owner)
 	}
 	limit, finished := layout.Missing, n.GetDone()+n.GetExit()
 	if group.Limit != nil {

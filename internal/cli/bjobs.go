@@ -40,7 +40,7 @@ func (b *bjobs) syntax() *option.Syntax {
 			option.Text("Jd", "text", &b.filter.Description, "Jobs with this description, which may hold *"),
 			option.Text("Lp", "project", &b.filter.LicenseProject, "Jobs of this license project"),
 		}, b.formOptions()),
-		Refused:  "pei plan prio x N aff aps bucket cname data fwd gpu hostfile pac rusage sla ss",
+		Refused:  "pei plan prio N aff aps bucket cname data fwd gpu hostfile pac rusage ss",
 		Examples: []string{"bjobs -u all -p", `bjobs -l "12[3]"`, `bjobs -a -noheader -o "jobid stat exit_code"`},
 		Appendix: func() (string, []string) { return "Fields of -o", jobview.FieldNames() },
 	}
@@ -58,6 +58,7 @@ func (b *bjobs) stateOptions() []option.Option {
 		option.Switch("pi", &b.ineligible, "The other pending jobs"),
 		option.Switch("r", &b.running, "Running jobs"),
 		option.Switch("s", &b.suspended, "Suspended jobs, and why"),
+		option.Switch("x", &b.filter.Overrun, "Jobs that are running past their estimate"),
 		option.Switch("d", &b.finished, "Recently finished jobs"),
 	}
 }

@@ -26,7 +26,6 @@ func (b *bkill) syntax() *option.Syntax {
 			option.Switch("d", &b.markDone, "Record the jobs as DONE, not EXIT"),
 			option.Switch("b", &b.bulk, "Kill in bulk"),
 		}, b.options()...),
-		Refused:  controlRefused,
 		Examples: []string{`bkill 12 "13[2-4]"`, "bkill -s USR1 12", "bkill -q short 0    # all your jobs in that queue"},
 	}
 }

@@ -1,21 +1,19 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"basalt/api"
-	"basalt/internal/cli/layout"
 	"basalt/internal/cli/option"
 	"basalt/internal/lsf"
 )
 
 // memberListing is bmgroup or bugroup.
 type memberListing struct {
-	command, member     string
-	topic               api.SiteRequest_Topic
-	wide, expand, units bool
+	command, member           string
+	topic                     api.SiteRequest_Topic
+	wide, expand, units, long bool
 }
 
 func newBmgroup() command {
@@ -40,6 +38,8 @@ func (m *memberListing) syntax() *option.Syntax {
 	}
 	if m.topic == api.SiteRequest_HOST_GROUPS {
 		syntax.Options, syntax.Refused = append(syntax.Options, option.Switch("cu", &m.units, "List compute units instead")), "l cname"
+	} else {
+		syntax.Options, syntax.Refused = append(syntax.Options, option.Switch("l", &m.long, "A report on each group, with its shares. Implies -r")), ""
 	}
 	return syntax
 }
@@ -54,6 +54,10 @@ func (m *memberListing) run(c *console, names []string) error {
 	}
 	if len(answer.Groups) == 0 {
 		return lsf.Refuse("No " + m.member + " group defined in the system")
+	}
+	if m.long {
+		printUserGroups(c, answer.Groups)
+		return nil
 	}
 	row := "%-12.12s %s"
 	if m.wide {
@@ -71,7 +75,7 @@ func (m *memberListing) members(group *api.MembersRecord) string {
 	if m.expand {
 		members = group.Members
 	}
-	return cmp.Or(strings.Join(members, " "), layout.Missing)
+	return orMissing(strings.Join(members, " "))
 }
 
 func (m *memberListing) listUnits(c *console, names []string) error {
@@ -88,4 +92,17 @@ func (m *memberListing) listUnits(c *console, names []string) error {
 		c.Line(fmt.Sprintf(row, unit.Name, unit.UnitType, m.members(unit)))
 	}
 	return nil
+}
+
+func printUserGroups(c *console, groups []*api.MembersRecord) {
+	for i, group := range groups {
+		if i > 0 {
+			c.Line()
+		}
+		c.Line("GROUP_NAME:   ", group.Name)
+		c.Line("USERS:        ", orMissing(strings.Join(group.Members, " ")))
+		if group.UserShares != "" {
+			c.Line("SHARES:       ", group.UserShares)
+		}
+	}
 }

@@ -13,8 +13,8 @@ import (
 
 type bqueues struct {
 	columnChoice
-	query      api.QueueQuery
-	wide, long bool
+	query                 api.QueueQuery
+	wide, long, recursive bool
 }
 
 func (b *bqueues) syntax() *option.Syntax {
@@ -24,22 +24,23 @@ func (b *bqueues) syntax() *option.Syntax {
 		About:    "Lists queues, highest priority first, with the tasks that they hold.",
 		Options: append([]option.Option{
 			option.Switch("w", &b.wide, "Add reserved slots and the number of pending jobs"),
-			option.Switch("l", &b.long, "A long report on each queue: its limits, users and hosts"),
+			option.Switch("l", &b.long, "A long report on each queue: its limits, policies, users and hosts"),
+			option.Switch("r", &b.recursive, "-l, with the fair shares inside each user group"),
 			option.Text("u", "user", &b.query.User, "Queues that this user or user group may use"),
 			option.Text("m", "host", &b.query.Host, "Queues that use this host or host group"),
 			allocOption(&b.query.Slots),
 		}, b.columnOptions()...),
-		Refused:  "r",
 		Examples: []string{`bqueues -o "queue_name status pend max_runlimit"`},
 		Appendix: fieldsAppendix(queueFields),
 	}
 }
 
 func (b *bqueues) run(c *console, names []string) error {
+	b.long = b.long || b.recursive
 	if err := b.chooseColumns(b, "LSB_BQUEUES_FORMAT", b.wide || b.long, queueFields().Parse); err != nil {
 		return err
 	}
-	b.query.Names = names
+	b.query.Names, b.query.Policies = names, b.long
 	answer, err := ask(&api.Request{Verb: &api.Request_Queues{Queues: &b.query}})
 	if err != nil {
 		return err
@@ -62,7 +63,7 @@ func (b *bqueues) print(c *console, queues []*api.QueueRecord) error {
 		if i > 0 {
 			c.Rule()
 		}
-		printQueue(c, queue)
+		printQueue(c, queue, b.recursive)
 	}
 	return nil
 }
@@ -76,7 +77,7 @@ func (b *bqueues) printTable(c *console, queues []*api.QueueRecord) {
 		c.Line(header)
 	}
 	for _, queue := range queues {
-		row := fmt.Sprintf("%-15s %3d  %s %5d", queue.Name, queue.Priority, queueStatistics(queue), suspendedTasks(queue.Tasks))
+		row := fmt.Sprintf("%-15s %3d  %s %5d", queue.Name, queue.Priority, queueStatistics(queue, queueStatus(queue)), suspendedTasks(queue.Tasks))
 		if b.wide {
 			row += queueBacklog(queue)
 		}
@@ -84,10 +85,12 @@ func (b *bqueues) printTable(c *console, queues []*api.QueueRecord) {
 	}
 }
 
-// queueStatistics is the columns from STATUS to RUN. No queue has slot limits.
-func queueStatistics(queue *api.QueueRecord) string {
-	return fmt.Sprintf("%-14s    -    -    -    - %5d %5d %5d",
-		queueStatus(queue), unfinishedTasks(queue.Tasks), waitingTasks(queue.Tasks), queue.Tasks.GetRun())
+// queueStatistics is the columns from STATUS to RUN.
+func queueStatistics(queue *api.QueueRecord, status string) string {
+	limits := slotLimitsOf(queue.SlotLimits)
+	return fmt.Sprintf("%-14s %4s %4s %4s %4s %5d %5d %5d", status,
+		orMissing(limits.total), orMissing(limits.perUser), orMissing(limits.perProcessor), orMissing(limits.perHost),
+		unfinishedTasks(queue.Tasks), waitingTasks(queue.Tasks), queue.Tasks.GetRun())
 }
 
 func queueStatus(queue *api.QueueRecord) string {
@@ -95,43 +98,41 @@ func queueStatus(queue *api.QueueRecord) string {
 	if queue.ClosedBecause != "" || queue.Closed != nil {
 		admission = "Closed"
 	}
-	if queue.Inactive != nil {
+	if queue.Inactive != nil || queue.WindowClosed {
 		activity = "Inact"
 	}
 	return admission + ":" + activity
 }
 
-// queueBacklog is the columns RSV and PJOBS.
-func queueBacklog(queue *api.QueueRecord) string { return fmt.Sprintf("    0 %5d", queue.PendingJobs) }
+// longQueueStatus also says why a queue is inactive.
+func longQueueStatus(queue *api.QueueRecord) string {
+	switch {
+	case queue.Inactive != nil:
+		return queueStatus(queue) + "_Adm"
+	case queue.WindowClosed:
+		return queueStatus(queue) + "_Win"
+	}
+	return queueStatus(queue)
+}
 
-func printQueue(c *console, queue *api.QueueRecord) {
+// queueBacklog is the columns RSV and PJOBS.
+func queueBacklog(queue *api.QueueRecord) string {
+	return fmt.Sprintf(" %4d %5d", queue.ReservedSlots, queue.PendingJobs)
+}
+
+func printQueue(c *console, queue *api.QueueRecord, recursive bool) {
 	c.Section("QUEUE: " + queue.Name)
 	c.printDescription("  ", queue.Description, queue.IsDefault, "queue")
 	c.Section("PARAMETERS/STATISTICS")
 	c.Line("PRIO NICE STATUS          MAX JL/U JL/P JL/H NJOBS  PEND   RUN SSUSP USUSP  RSV PJOBS ")
-	c.Line(fmt.Sprintf("%3d %4d  %s %5d %5d", queue.Priority, queue.Nice, queueStatistics(queue),
+	c.Line(fmt.Sprintf("%3d %4d  %s %5d %5d", queue.Priority, queue.Nice, queueStatistics(queue, longQueueStatus(queue)),
 		queue.Tasks.GetSsusp(), queue.Tasks.GetUsusp()), queueBacklog(queue))
 	c.Line("Interval for a host to accept two jobs is 0 seconds")
 	c.Limits("DEFAULT LIMITS:", defaultLimits(queue.Rules))
 	c.Limits("MAXIMUM LIMITS:", maximumLimits(queue.Rules))
-	c.Thresholds("SCHEDULING PARAMETERS")
-	if policies := queuePolicies(queue); policies != "" {
-		c.Section("SCHEDULING POLICIES:" + policies)
-	}
+	c.Thresholds("SCHEDULING PARAMETERS", queue.Policy.GetThresholds())
+	printQueuePolicies(c, queue, recursive)
 	printQueueAccess(c, queue)
-}
-
-func queuePolicies(queue *api.QueueRecord) (policies string) {
-	if queue.Exclusive {
-		policies += "  EXCLUSIVE"
-	}
-	if queue.NoInteractive {
-		policies += "  NO_INTERACTIVE"
-	}
-	if queue.OnlyInteractive {
-		policies += "  ONLY_INTERACTIVE"
-	}
-	return policies
 }
 
 func printQueueAccess(c *console, queue *api.QueueRecord) {
@@ -141,6 +142,7 @@ func printQueueAccess(c *console, queue *api.QueueRecord) {
 		c.Line("ADMINISTRATORS:  ", strings.Join(queue.Administrators, " "), " ")
 	}
 	c.printRules(queue.Rules)
+	printYielding(c, cmp.Or(queue.Policy, new(api.QueuePolicyRecord)))
 	if queue.Rerunnable {
 		c.Line("RERUNNABLE :  yes")
 	}

@@ -9,7 +9,7 @@ type bresume struct{ jobChoice }
 
 func (b *bresume) syntax() *option.Syntax {
 	return &option.Syntax{
-		Command: "bresume", Operands: controlOperands, Options: b.options(), Refused: controlRefused,
+		Command: "bresume", Operands: controlOperands, Options: b.options(),
 		About: "Resumes jobs that bstop suspended, and releases jobs that were submitted with -H." + controlAbout,
 	}
 }

@@ -9,7 +9,7 @@ type bstop struct{ jobChoice }
 
 func (b *bstop) syntax() *option.Syntax {
 	return &option.Syntax{
-		Command: "bstop", Operands: controlOperands, Options: b.options(), Refused: controlRefused + " a d",
+		Command: "bstop", Operands: controlOperands, Options: b.options(), Refused: "a d",
 		About: "Suspends running jobs and holds pending ones, until bresume." + controlAbout,
 	}
 }

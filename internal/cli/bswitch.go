@@ -13,7 +13,7 @@ func (b *bswitch) syntax() *option.Syntax {
 		Operands: "queue " + controlOperands,
 		About:    "Moves unfinished jobs to another queue. One that has started goes on running." + controlAbout,
 		Options:  filterOptions(&b.filter),
-		Refused:  controlRefused + " a",
+		Refused:  "a",
 		Examples: []string{`bswitch long 12 "13[2-4]"`, "bswitch -q short long 0    # all your jobs in short"},
 	}
 }

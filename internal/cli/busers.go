@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"basalt/api"
+	"basalt/internal/cli/layout"
 	"basalt/internal/cli/option"
 )
 
@@ -13,9 +14,9 @@ func (b *busers) syntax() *option.Syntax {
 	return &option.Syntax{
 		Command:  "busers",
 		Operands: "[user | user_group | all]...",
-		About:    "Counts the tasks of your unfinished jobs by state, or those of the users and groups named.",
+		About:    "Shows your slot limits and counts the tasks of your unfinished jobs by state, or those of the users and groups named.",
 		Options: []option.Option{
-			option.Switch("w", &b.wide, "Add the number of pending jobs"),
+			option.Switch("w", &b.wide, "Add the number of pending jobs, and the limits on pending slots and jobs"),
 			allocOption(&b.slots),
 			noHeaderOption(&b.noHeader),
 		},
@@ -37,13 +38,25 @@ func (b *busers) run(c *console, names []string) error {
 		c.Line(header)
 	}
 	for _, user := range answer.Users {
-		tasks := user.Tasks
-		row := fmt.Sprintf("%-18s     -      - %6d %6d %6d %6d %6d      0", user.Name,
-			unfinishedTasks(tasks), waitingTasks(tasks), tasks.GetRun(), tasks.GetSsusp(), tasks.GetUsusp())
-		if b.wide {
-			row += fmt.Sprintf("      - %6d      -        -", user.PendingJobs)
-		}
-		c.Line(row)
+		c.Line(b.row(user))
 	}
 	return nil
+}
+
+func (b *busers) row(user *api.UserRecord) string {
+	tasks, limits := user.Tasks, slotLimitsOf(user.SlotLimits)
+	count := func(n uint64) string {
+		if tasks == nil {
+			return layout.Missing
+		}
+		return tally(n)
+	}
+	row := fmt.Sprintf("%-18s %5s %6s %6s %6s %6s %6s %6s %6s", user.Name, orMissing(limits.perProcessor), orMissing(limits.total),
+		count(unfinishedTasks(tasks)), count(waitingTasks(tasks)), count(tasks.GetRun()), count(tasks.GetSsusp()), count(tasks.GetUsusp()),
+		count(user.ReservedSlots))
+	if b.wide {
+		row += fmt.Sprintf(" %6s %6s %6s        -",
+			orMissing(tallyIfSet(user.MaxPendingSlots)), count(user.PendingJobs), orMissing(tallyIfSet(user.MaxPendingJobs)))
+	}
+	return row
 }

@@ -48,7 +48,7 @@ func TestMistakesAreRefusedBeforeTheClusterIsAsked(t *testing.T) {
 		"bkill -s NOPE 12":       "NOPE: Illegal signal value",
 		"bkill -s 65 12":         "65: Illegal signal value",
 		"bkill -r -s HUP 12":     "bkill: -s cannot be used with -r, -d or -b",
-		"bstop -sla gold 12":     "bstop: option -sla is not supported by Basalt",
+		"bstop -a 12":            "bstop: option -a is not supported by Basalt",
 		"bkill -stat done":       "done: Bad argument for option -stat",
 		"bswitch":                "bswitch: the destination queue must be specified",
 		"bswitch long":           "bswitch: a job ID, or an option that selects jobs, must be specified",

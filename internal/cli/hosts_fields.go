@@ -34,14 +34,14 @@ func batchHostFields() fields.Set[listedHost] {
 		hostNameField(),
 		fields.Text("status", "stat", 15, func(h listedHost) string { return h.Status.String() }),
 		cpuFactorField(),
-		fields.Text[listedHost]("jl_u", "jlu", 8, nil),
-		fields.Text("max", "", 8, slotLimit),
-		tasks("njobs", startedTasks),
+		fields.Text("jl_u", "jlu", 8, func(h listedHost) string { return tallyIfSet(h.UserSlots) }),
+		fields.Text("max", "", 8, func(h listedHost) string { return tallyIfSet(h.MaxSlots) }),
+		fields.Text("njobs", "", 8, func(h listedHost) string { return tally(takenSlots(h)) }),
 		tasks("run", (*api.Counts).GetRun),
 		tasks("ssusp", (*api.Counts).GetSsusp),
 		tasks("ususp", (*api.Counts).GetUsusp),
-		zero("rsv", ""),
-		fields.Text[listedHost]("dispatch_window", "dispwin", 50, nil),
+		fields.Text("rsv", "", 8, func(h listedHost) string { return tally(h.ReservedSlots) }),
+		fields.Text("dispatch_window", "dispwin", 50, listedHost.GetDispatchWindow),
 		zero("ngpus", "ng"),
 		zero("ngpus_alloc", "ngu"),
 		zero("ngpus_excl_alloc", "ngx"),
@@ -62,12 +62,8 @@ func batchHostFields() fields.Set[listedHost] {
 	}}
 }
 
-func slotLimit(host listedHost) string {
-	if host.MaxSlots == nil {
-		return ""
-	}
-	return tally(uint64(*host.MaxSlots))
-}
+// takenSlots is a host's NJOBS.
+func takenSlots(host listedHost) uint64 { return startedTasks(host.Tasks) + host.ReservedSlots }
 
 func batchMemory(host listedHost) *api.ResourceRecord {
 	for _, resource := range host.Values {

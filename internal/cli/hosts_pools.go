@@ -36,13 +36,13 @@ func (h *hostChoice) listPools(c *console, names []string, reservations bool) er
 		line("RESOURCE", heading, "RESERVED", "LOCATION")
 	}
 	for _, pool := range answer.Pools {
-		amount := pool.Total
+		number := pool.Total
 		if reservations {
-			amount = pool.Available
+			number = pool.Available
 		}
 		value, reserved := cmp.Or(pool.Text, layout.Missing), layout.Missing
-		if amount != nil {
-			value, reserved = tenths(*amount), tenths(pool.Reserved)
+		if number != nil {
+			value, reserved = tenths(*number), tenths(pool.Reserved)
 		}
 		line(pool.Name, value, reserved, strings.Join(pool.Hosts, " "))
 	}

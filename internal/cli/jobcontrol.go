@@ -15,8 +15,6 @@ const (
 	oneJobOperand   = `jobId | "jobId[index_list]"`
 	controlOperands = "[0 | " + oneJobOperand + "]..."
 	controlAbout    = "\nWithout an ID, only the newest job that the options match is taken; ID 0 takes them all."
-	// controlRefused is LSF's other way to choose jobs.
-	controlRefused = "sla"
 )
 
 // jobChoice is the options that bkill, bstop and bresume share.
@@ -58,7 +56,7 @@ func (j *jobChoice) carryOut(c *console, syntax *option.Syntax, control *api.Con
 // selectJobs completes a control with the jobs that the command line chose.
 func selectJobs(syntax *option.Syntax, control *api.Control, operands []string) error {
 	filter := control.Filter
-	filtered := filter.User+filter.Name+filter.Queue+filter.Host+filter.JobGroup+filter.Application != ""
+	filtered := filter.User+filter.Name+filter.Queue+filter.Host+filter.JobGroup+filter.Application+filter.ServiceClass != ""
 	if len(operands) == 0 && !filtered && !control.AllMatching {
 		return syntax.Misuse("a job ID, or an option that selects jobs, must be specified")
 	}

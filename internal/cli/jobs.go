@@ -46,7 +46,12 @@ func filterOptions(filter *api.JobFilter) []option.Option {
 		option.Text("m", "host", &filter.Host, "Jobs on this host or host group, or in this cluster"),
 		option.Text("g", "job_group", &filter.JobGroup, `Jobs in this job group and, unless it ends in "/", below it`),
 		option.Text("app", "profile", &filter.Application, "Jobs of this application profile"),
+		classOption(filter),
 	}
+}
+
+func classOption(filter *api.JobFilter) option.Option {
+	return option.Text("sla", "class", &filter.ServiceClass, "Jobs of this service class")
 }
 
 func startedStates() []api.JobState {

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
+	"math"
 	"strconv"
 
 	"basalt/api"
 	"basalt/internal/cli/fields"
+	"basalt/internal/cli/layout"
 	"basalt/internal/cli/option"
 	"basalt/internal/client"
 )
@@ -81,6 +84,33 @@ func tallyOrNone(n uint32) string {
 		return ""
 	}
 	return tally(uint64(n))
+}
+
+// tallyIfSet is for a limit that may be zero.
+func tallyIfSet[N uint32 | uint64](n *N) string {
+	if n == nil {
+		return ""
+	}
+	return tally(uint64(*n))
+}
+
+func orMissing(text string) string { return cmp.Or(text, layout.Missing) }
+
+// amount has no more digits than it needs, and at most two decimals.
+func amount(value float64) string { return strconv.FormatFloat(math.Round(value*100)/100, 'f', -1, 64) }
+
+// slotLimits is the columns MAX, JL/U, JL/P and JL/H. One that is not set is empty.
+type slotLimits struct{ total, perUser, perProcessor, perHost string }
+
+func slotLimitsOf(record *api.SlotLimits) (limits slotLimits) {
+	if record == nil {
+		return limits
+	}
+	limits.total, limits.perUser, limits.perHost = tallyIfSet(record.Total), tallyIfSet(record.PerUser), tallyIfSet(record.PerHost)
+	if record.PerProcessor != nil {
+		limits.perProcessor = amount(*record.PerProcessor)
+	}
+	return limits
 }
 
 func waitingTasks(tasks *api.Counts) uint64 { return tasks.GetPend() + tasks.GetPsusp() }

@@ -37,6 +37,8 @@ type Client struct {
 	Notices io.Writer
 	// Patience bounds the wait for a cluster that does not answer. Zero is for ever.
 	Patience time.Duration
+	// Tries is LSB_NTRIES: how often to make a request that is refused for the time being. Zero is for ever.
+	Tries int
 
 	confPath string
 }
@@ -50,7 +52,8 @@ func FromEnvironment() (*Client, error) {
 	c, err := Open(dir)
 	if err == nil {
 		tries, _ := strconv.Atoi(os.Getenv("LSB_NTRIES"))
-		c.Patience = time.Duration(max(tries, 0)) * tryLength
+		c.Tries = max(tries, 0)
+		c.Patience = time.Duration(c.Tries) * tryLength
 	}
 	return c, err
 }
@@ -82,6 +85,22 @@ func (c *Client) Call(request *api.Request) (*api.Response, error) {
 		return nil
 	})
 	return last, err
+}
+
+// Insist is Call, made again for as long as the refusal says that its cause will pass. It explains the first.
+func (c *Client) Insist(request *api.Request) (*api.Response, error) {
+	for try := 1; ; try++ {
+		response, err := c.Call(request)
+		refusal, refused := errors.AsType[*lsf.Refusal](err)
+		if !refused || refusal.RetryAfter == 0 || try == c.Tries {
+			return response, err
+		}
+		fmt.Fprintf(c.Notices, "%s. Retrying in %.0f seconds...\n", lsf.Harmless(refusal.Message), refusal.RetryAfter.Seconds())
+		for i := 0; try == 1 && i < len(refusal.Details); i++ {
+			fmt.Fprintln(c.Notices, lsf.Harmless(refusal.Details[i]))
+		}
+		time.Sleep(refusal.RetryAfter)
+	}
 }
 
 // Stream hands each response to receive. If the connection breaks, it calls restarted and asks again under the same
@@ -122,7 +141,7 @@ func readResponse(responses *wire.Reader) (*api.Response, error) {
 		return nil, relay.BrokenError{Cause: err}
 	}
 	if refusal := response.Refusal; refusal != nil {
-		return nil, lsf.Refuse(refusal.Message, refusal.Details...)
+		return nil, &lsf.Refusal{Message: refusal.Message, Details: refusal.Details, RetryAfter: time.Duration(refusal.RetrySeconds) * time.Second}
 	}
 	return response, nil
 }

@@ -13,6 +13,7 @@ import (
 type Consumer struct {
 	config.Consumer
 	Counters []Counter
+	Pending  []PendingCounter
 	queue    *config.Queue
 	accounts map[*config.ShareTree][]ShareAccount
 }
@@ -80,6 +81,7 @@ func (s *State) newConsumer(who config.Consumer) *Consumer {
 		names := []string{strconv.Itoa(s.limitPlaces[counter.Limit]), counter.User, counter.Queue, counter.Project, counter.Application, counter.LicenseProject}
 		c.Counters = append(c.Counters, Counter{counter, CounterKey(strings.Join(names, "\x00"))})
 	}
+	c.Pending = pendingCounters(s.Config, who)
 	for _, tree := range s.Config.ShareTrees {
 		if tree.Partition || c.queue != nil && c.queue.Shares == tree {
 			for _, account := range tree.AccountsOf(who) {

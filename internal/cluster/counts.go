@@ -70,6 +70,7 @@ const (
 	ByJobGroup
 	ByServiceClass
 	ByReservation // that -U names
+	byPendingLimit
 	accountKinds
 )
 
@@ -105,6 +106,7 @@ func (s *State) count(job *Job, element Element, n int) {
 	terms := element.Terms
 	s.charge(Account{ByQueue, terms.Queue}, element, n)
 	s.charge(Account{ByUser, terms.User}, element, n)
+	s.chargePending(element, n)
 	if terms.Application != "" {
 		s.charge(Account{ByApplication, terms.Application}, element, n)
 	}

@@ -68,8 +68,8 @@ func (s *State) guaranteePoolOf(host *Host) *config.GuaranteePool {
 	return nil
 }
 
-// poolSlots is the host's slots, or its CPUs if it has no limit.
-func (h *Host) poolSlots() int {
+// PoolSlots is the host's slots, or its CPUs if it has no limit.
+func (h *Host) PoolSlots() int {
 	if h.MaxSlots == NoSlotLimit {
 		return int(h.Facts.GetCpus())
 	}
@@ -78,7 +78,7 @@ func (h *Host) poolSlots() int {
 
 // unitsBeside is how many of its pool's units the host has left beside some slots and memory.
 func (h *Host) unitsBeside(slots int, memory Amount) float64 {
-	pool, free := h.GuaranteePool, max(0, h.poolSlots()-slots)
+	pool, free := h.GuaranteePool, max(0, h.PoolSlots()-slots)
 	switch {
 	case pool.Kind == config.SlotPool:
 		return float64(free)

@@ -17,6 +17,7 @@ func (s *State) adopt(next *config.Config) {
 	}
 	s.Config = next
 	s.resetTallies()
+	s.recountPending()
 	for _, configured := range next.Hosts {
 		host := &Host{Host: configured, Closure: s.Restriction(api.Restriction_HOST_CLOSED, configured.Name), generation: s.generation}
 		s.describe(host, s.Facts(host.Name))

@@ -40,6 +40,10 @@ func (c *call) newFilter(state *cluster.State, given *api.JobFilter, defaultUser
 		state.Totals(cluster.Account{Kind: cluster.ByApplication, Name: f.Application}) == (cluster.Totals{}) {
 		return nil, sched.NoSuchProfile(f.Application)
 	}
+	if _, found := state.Config.ServiceClass(f.ServiceClass); f.ServiceClass != "" && !found &&
+		state.Totals(cluster.Account{Kind: cluster.ByServiceClass, Name: f.ServiceClass}) == (cluster.Totals{}) {
+		return nil, sched.NoSuchClass(state.Config, f.ServiceClass)
+	}
 	if f.Host != "" && f.Host != state.Config.Cluster {
 		hosts, err := state.Config.ChooseHosts(strings.Fields(f.Host))
 		if err != nil {
@@ -108,7 +112,13 @@ func (f *filter) takesState(state api.JobState) bool {
 func (f *filter) takesElement(element cluster.Element) bool {
 	return f.takesState(element.State) && f.takesTerms(element.Terms) &&
 		api.InReservation(f.Reservation, element.Terms, element.Run) &&
-		(f.hosts == nil || slices.ContainsFunc(element.Run.GetShares(), f.takesShare))
+		(f.hosts == nil || slices.ContainsFunc(element.Run.GetShares(), f.takesShare)) &&
+		(!f.Overrun || overruns(element))
+}
+
+func overruns(element cluster.Element) bool {
+	expected, limit := element.Ends()
+	return expected < limit && expected < now()
 }
 
 // takesTerms is apart from takesJob because elements of one array can differ in these.
@@ -116,7 +126,7 @@ func (f *filter) takesTerms(terms *api.Job) bool {
 	is := func(wanted, value string) bool { return wanted == "" || wanted == value }
 	group, exact := strings.CutSuffix(f.JobGroup, "/")
 	return is(f.Queue, terms.Queue) && is(f.Project, terms.Project) && is(f.Application, terms.Application) &&
-		is(f.UserGroup, terms.UserGroup) && is(f.LicenseProject, terms.Spec.LicenseProject) &&
+		is(f.UserGroup, terms.UserGroup) && is(f.LicenseProject, terms.Spec.LicenseProject) && is(f.ServiceClass, terms.ServiceClass) &&
 		(f.Description == "" || matches(f.Description, terms.Spec.Description)) &&
 		(terms.JobGroup == group || !exact && cluster.InGroup(terms.JobGroup, group))
 }

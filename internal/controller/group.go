@@ -68,7 +68,10 @@ func groupTotals(state *cluster.State, path string) *cluster.Totals {
 
 func groupRecord(state *cluster.State, group *api.JobGroup) *api.GroupRecord {
 	totals := groupTotals(state, group.Path)
-	return &api.GroupRecord{Group: group, Jobs: countsRecord(&totals.Jobs), Slots: countsRecord(&totals.Slots)}
+	return &api.GroupRecord{
+		Group: group, Jobs: countsRecord(&totals.Jobs), Slots: countsRecord(&totals.Slots),
+		ReservedSlots: reservedSlots(state, func(job *api.Job) bool { return cluster.InGroup(job.JobGroup, group.Path) }),
+	}
 }
 
 func unfinishedIn(state *cluster.State, path string) int {

@@ -12,14 +12,14 @@ import (
 // pastFilter is a filter that takes lists of names, and the names of queues and hosts that are no more.
 type pastFilter struct {
 	*filter
-	users, queues, hostNames, projects string
-	pattern                            string // of the job's name
+	users, queues, hostNames, projects, classes string
+	pattern                                     string // of the job's name
 }
 
 func (c *call) newPastFilter(view *cluster.State, query *api.HistoryQuery) (*pastFilter, error) {
 	given := cmp.Or(query.Filter, new(api.JobFilter))
-	p := &pastFilter{queues: given.Queue, hostNames: given.Host, projects: given.Project}
-	given.Queue, given.Host, given.Project = "", "", ""
+	p := &pastFilter{queues: given.Queue, hostNames: given.Host, projects: given.Project, classes: given.ServiceClass}
+	given.Queue, given.Host, given.Project, given.ServiceClass = "", "", "", ""
 	if len(strings.Fields(given.User)) > 1 {
 		p.users, given.User = given.User, "all"
 	}
@@ -45,7 +45,7 @@ func (p *pastFilter) takesOwner(job *api.Job) bool {
 func (p *pastFilter) takes(record *api.JobRecord, element *api.ElementRecord) bool {
 	terms := record.Job
 	return p.takesState(element.State) && p.takesTerms(terms) && api.InReservation(p.Reservation, terms, element.Run) &&
-		api.Listed(p.queues, terms.Queue) && api.Listed(p.projects, terms.Project) &&
+		api.Listed(p.queues, terms.Queue) && api.Listed(p.projects, terms.Project) && api.Listed(p.classes, terms.ServiceClass) &&
 		(p.pattern == "" || matches(p.pattern, cmp.Or(terms.Spec.Name, record.Command))) &&
 		(element.Run.OnAny(p.hostNames) || p.hosts != nil && slices.ContainsFunc(element.Run.GetShares(), p.takesShare))
 }

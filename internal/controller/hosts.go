@@ -41,6 +41,7 @@ func hostRecord(view *cluster.State, host *cluster.Host, inSlots bool) *api.Host
 	if host.MaxSlots != cluster.NoSlotLimit {
 		record.MaxSlots = new(uint32(host.MaxSlots))
 	}
+	describeHostPolicies(view, host, record)
 	values := cluster.HostValues{State: view, Host: host}
 	for _, resource := range view.Config.Catalog.All() {
 		value, reserved := values.Value(resource), values.Reserved(resource)

@@ -132,6 +132,9 @@ func (l *listing) addSpan(job *cluster.Job, span cluster.Span, element cluster.E
 		run, _ := l.filter.state.Run(element.Run.Shares[0].Host, cluster.RunID(element.Run.Id))
 		like.Usage, like.Whereabouts = run.Progress.GetUsage(), run.Progress.GetWhereabouts()
 	}
+	if l.Details {
+		describePolicies(l.filter.state, element, &like)
+	}
 	for part, start := range l.starts(job, span, element) {
 		like.EstimatedStartTime = int64(start)
 		l.addLike(job, part, element.Terms, like)

@@ -71,7 +71,7 @@ func scheduling() []*api.JobSpec {
 		Queues: []string{""}, MinTasks: 1, MaxTasks: 1, Requirements: []string{""}, Hosts: []string{""}, Exclusive: true,
 		Dependency: "x", KillIfOrphaned: true, BeginTime: 1, Application: "x", PendingLimitSeconds: 1, EligiblePendingLimitSeconds: 1,
 		CoreLimit: new(api.Size), StackLimit: new(api.Size), DataLimit: new(api.Size), FileLimit: new(api.Size),
-		Reservation: "x", Nodes: 1, HostFile: "x", HostTasks: []*api.HostTasks{{}},
+		Reservation: "x", ServiceClass: "x", Nodes: 1, HostFile: "x", HostTasks: []*api.HostTasks{{}},
 	}}
 }
 

@@ -22,12 +22,12 @@ func (c *call) listQueues(view *cluster.State, query *api.QueueQuery) (*api.Resp
 	}
 	names, lost := query.Names, lostTotals(view)
 	if len(names) == 0 {
-		names = queueNames(view.Config)
+		names = queueNames(view.Config.Queues)
 		if hasUnfinished(lost) && query.User == "" && query.Host == "" && !slices.Contains(names, lostAndFound) {
 			names = append(names, lostAndFound)
 		}
 	}
-	response := new(api.Response)
+	response, shares := new(api.Response), newShareReport(view)
 	for _, name := range names {
 		switch queue, found := view.Config.Queue(name); {
 		case !found && name == lostAndFound && hasUnfinished(lost):
@@ -35,15 +35,19 @@ func (c *call) listQueues(view *cluster.State, query *api.QueueQuery) (*api.Resp
 		case !found:
 			return nil, sched.NoSuchQueue(name)
 		case c.mayUse(view.Config, queue, query.User) && (query.Host == "" || queue.Hosts.Meets(hosts)):
-			response.Queues = append(response.Queues, queueRecord(view, queue, query.Slots))
+			record := queueRecord(view, queue, query.Slots)
+			if query.Policies {
+				record.Policy = queuePolicyRecord(view.Config, queue, shares)
+			}
+			response.Queues = append(response.Queues, record)
 		}
 	}
 	return response, nil
 }
 
-func queueNames(conf *config.Config) []string {
+func queueNames(queues []*config.Queue) []string {
 	var names []string
-	for _, queue := range conf.Queues {
+	for _, queue := range queues {
 		names = append(names, queue.Name)
 	}
 	return names
@@ -77,6 +81,7 @@ func (c *call) mayUse(conf *config.Config, queue *config.Queue, user string) boo
 
 func queueRecord(view *cluster.State, q *config.Queue, inSlots bool) *api.QueueRecord {
 	totals := view.Totals(cluster.Account{Kind: cluster.ByQueue, Name: q.Name})
+	windows := view.Windows(q)
 	return &api.QueueRecord{
 		Name: q.Name, Description: q.Description, Priority: int32(q.Priority), Nice: int32(q.Nice),
 		IsDefault: slices.Contains(view.Config.Params.DefaultQueues, q.Name), ClosedBecause: q.ClosedBecause,
@@ -86,5 +91,7 @@ func queueRecord(view *cluster.State, q *config.Queue, inSlots bool) *api.QueueR
 		Users: q.Users.Words(), Hosts: q.HostWords, Administrators: q.Administrators.Words(),
 		Rules: rulesRecord(&q.Rules), Exclusive: q.Exclusive, Rerunnable: q.Rerunnable,
 		NoInteractive: q.Interactivity == config.BatchOnly, OnlyInteractive: q.Interactivity == config.InteractiveOnly,
+		WindowClosed: windows.Dispatch.Closed || windows.Run.Closed, SlotLimits: slotLimits(q.SlotLimits),
+		ReservedSlots: reservedSlots(view, func(job *api.Job) bool { return job.Queue == q.Name }),
 	}
 }

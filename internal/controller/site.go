@@ -50,6 +50,28 @@ func (c *call) describeSite(view *cluster.State, request *api.SiteRequest, answe
 	case api.SiteRequest_STATUS:
 		answer.Status = c.statusRecord(view)
 	default:
+		err = c.describePolicy(view, request, answer)
+	}
+	return err
+}
+
+func (c *call) describePolicy(view *cluster.State, request *api.SiteRequest, answer *api.SiteAnswer) (err error) {
+	switch names := request.Names; request.Topic {
+	case api.SiteRequest_LIMITS:
+		answer.Limits, err = c.listLimits(view, names, request.Limits)
+	case api.SiteRequest_LIMIT_SECTIONS:
+		answer.Sections, err = limitSections(view, names, request.Limits)
+	case api.SiteRequest_RESOURCE_SECTIONS:
+		answer.Sections = sectionRecords(view.Config.ResourceSections)
+	case api.SiteRequest_PARTITIONS:
+		answer.Partitions, err = partitionRecords(view, names)
+	case api.SiteRequest_BACKFILL:
+		answer.Windows, err = backfillWindows(view, request.Requirement)
+	case api.SiteRequest_SERVICE_CLASSES:
+		answer.ServiceClasses, err = classRecords(view, names)
+	case api.SiteRequest_GUARANTEE_POOLS:
+		answer.GuaranteePools, err = guaranteePoolRecords(view, names, request.Queue)
+	default:
 		err = errNewerCommand()
 	}
 	return err

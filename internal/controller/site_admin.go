@@ -60,7 +60,7 @@ func queueTargets(conf *config.Config, names []string) []string {
 		return conf.Params.DefaultQueues
 	}
 	if slices.Contains(names, "all") {
-		return queueNames(conf)
+		return queueNames(conf.Queues)
 	}
 	return names
 }

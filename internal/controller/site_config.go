@@ -10,14 +10,19 @@ import (
 	"basalt/internal/lsf/resreq"
 )
 
-// settingRecords sorts settings by name. Of two with one name the first counts. One without a value is left out.
-func settingRecords(pairs []config.Pair) []*api.SettingRecord {
-	var records []*api.SettingRecord
+// settingsAsGiven leaves out those without a value.
+func settingsAsGiven(pairs []config.Pair) (records []*api.SettingRecord) {
 	for _, pair := range pairs {
 		if pair.Value != "" {
 			records = append(records, &api.SettingRecord{Name: pair.Name, Value: pair.Value})
 		}
 	}
+	return records
+}
+
+// settingRecords sorts settings by name. Of two with one name the first counts.
+func settingRecords(pairs []config.Pair) []*api.SettingRecord {
+	records := settingsAsGiven(pairs)
 	slices.SortStableFunc(records, func(a, b *api.SettingRecord) int { return cmp.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(records, func(a, b *api.SettingRecord) bool { return a.Name == b.Name })
 }

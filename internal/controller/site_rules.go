@@ -17,6 +17,7 @@ func applicationRecords(view *cluster.State, names []string, inSlots bool) ([]*a
 			Tasks: occupancy(totals.Tasks, totals.Slots, inSlots), Rules: rulesRecord(&a.Rules),
 			EstimateSeconds: int64(a.Estimate.Duration.Seconds()), Rerunnable: a.Rerunnable,
 			Cwd: a.Cwd, Variables: a.Variables, ClosedBecause: a.ClosedBecause,
+			ReservedSlots: reservedSlots(view, func(job *api.Job) bool { return job.Application == a.Name }),
 		})
 	}
 	return records, err

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -11,47 +12,69 @@ import (
 )
 
 func (c *call) userRecords(view *cluster.State, names []string, inSlots bool) []*api.UserRecord {
-	switch {
-	case len(names) == 0:
+	people := map[string]config.Person{c.Caller.User: person(c.Caller)}
+	if len(names) == 0 {
 		names = []string{c.Caller.User}
-	case slices.Contains(names, "all"):
-		names = c.everyUser(view)
+	} else {
+		for _, who := range consumers(view) {
+			people[who.Name] = who.Person
+		}
+	}
+	if slices.Contains(names, "all") {
+		names = everyUser(view.Config, people)
 	}
 	var records []*api.UserRecord
 	for _, name := range names {
-		totals := userTotals(view, name)
-		records = append(records, &api.UserRecord{
-			Name: name, Tasks: occupancy(totals.Tasks, totals.Slots, inSlots), PendingJobs: uint64(totals.Jobs.Waiting()),
-		})
+		record := userLimits(view.Config, config.Person{Name: name, Groups: people[name].Groups})
+		if name != "default" && !strings.HasSuffix(name, "@") {
+			countUser(view, people, record, inSlots)
+		}
+		records = append(records, record)
 	}
 	return records
 }
 
-// everyUser names the caller, those who have jobs, and the groups of lsb.users.
-func (c *call) everyUser(view *cluster.State) []string {
-	names := []string{c.Caller.User}
-	for user := range view.Accounts(cluster.ByUser) {
-		names = append(names, user)
-	}
-	for _, group := range view.Config.UserGroups() {
+// everyUser names some people, and all that lsb.users does.
+func everyUser(conf *config.Config, people map[string]config.Person) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(people)), conf.UserRuleNames())
+	for _, group := range conf.UserGroups() {
 		names = append(names, group.Name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// userTotals counts the jobs of a user, or of the users that a group of lsb.users names.
-func userTotals(view *cluster.State, name string) (sum cluster.Totals) {
-	group, isGroup := view.Config.UserGroup(name)
-	if !isGroup {
-		return view.Totals(cluster.Account{Kind: cluster.ByUser, Name: name})
+// userLimits starts the record of a user, a group or a row of lsb.users.
+func userLimits(conf *config.Config, who config.Person) *api.UserRecord {
+	rule, listed := conf.UserRule(who.Name)
+	if _, isGroup := conf.UserGroup(who.Name); !listed && !isGroup {
+		rule = conf.OwnRule(who)
 	}
-	for user, totals := range view.Accounts(cluster.ByUser) {
-		if group.Includes(config.Person{Name: user}) {
-			addTotals(&sum, totals)
+	if rule == nil {
+		return &api.UserRecord{Name: who.Name}
+	}
+	return &api.UserRecord{
+		Name: who.Name, SlotLimits: slotLimits(rule.Limits),
+		MaxPendingJobs: ifLimited[uint64](rule.Pending.Jobs), MaxPendingSlots: ifLimited[uint64](rule.Pending.Slots),
+	}
+}
+
+// countUser counts the jobs of a user, or of the members of a group of lsb.users.
+func countUser(view *cluster.State, people map[string]config.Person, record *api.UserRecord, inSlots bool) {
+	members := map[string]bool{record.Name: true}
+	if group, isGroup := view.Config.UserGroup(record.Name); isGroup {
+		for name, who := range people {
+			members[name] = group.Includes(who)
 		}
 	}
-	return sum
+	var sum cluster.Totals
+	for name, isMember := range members {
+		if isMember {
+			addTotals(&sum, view.Totals(cluster.Account{Kind: cluster.ByUser, Name: name}))
+		}
+	}
+	record.Tasks, record.PendingJobs = occupancy(sum.Tasks, sum.Slots, inSlots), uint64(sum.Jobs.Waiting())
+	record.ReservedSlots = reservedSlots(view, func(job *api.Job) bool { return members[job.User] })
 }
 
 // spelledOut replaces a host group's words by its hosts where they hold a pattern, which programs cannot expand.
@@ -68,7 +91,7 @@ func membersRecords(groups []config.Group, names []string) ([]*api.MembersRecord
 	groups, err := pickNamed(groups, names, func(g config.Group) string { return g.Name }, "No such user/host group")
 	var records []*api.MembersRecord
 	for _, group := range groups {
-		records = append(records, &api.MembersRecord{Name: group.Name, Words: group.Words, Members: group.Members})
+		records = append(records, &api.MembersRecord{Name: group.Name, Words: group.Words, Members: group.Members, UserShares: group.Shares})
 	}
 	return records, err
 }

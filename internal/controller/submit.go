@@ -98,6 +98,9 @@ func (c *call) accept(t *turn, o *offer, past sched.Past) (*api.Response, error)
 		return nil, err
 	}
 	job := admission.Job
+	if refusal := sched.PendingRefusal(t.state, job); refusal != nil {
+		return nil, refusal
+	}
 	t.makeGroups(job.JobGroup, job.User)
 	event.Job, event.Script = job, t.state.Abridge(event.Script)
 	event.Environment, event.Input = t.state.Abridge(event.Environment), t.state.Abridge(event.Input)
@@ -121,6 +124,9 @@ func (c *call) check(spec *api.JobSpec, past sched.Past) (*api.Response, error) 
 	admission, err := c.admit(view, spec, now(), past)
 	if err != nil {
 		return nil, err
+	}
+	if refusal := sched.PendingRefusal(view, admission.Job); refusal != nil && refusal.RetryAfter == 0 {
+		return nil, refusal
 	}
 	admission.Job.Id = 0
 	return &api.Response{Accepted: &api.Accepted{

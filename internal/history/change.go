@@ -46,8 +46,10 @@ func describe(t *cluster.Transition, at cluster.Time) *api.Change {
 		change.Kind, change.Run = api.Change_ATTACHED, t.Next.Run
 	case *api.Event_Moved:
 		change.Kind = moveKind(t.Old.State, t.Next.State)
+		change.Suspension = event.Moved.Suspension
 	case *api.Event_Doomed:
 		change.Kind, change.Reason = api.Change_DOOMED, event.Doomed.Doom.GetReason()
+		change.Suspension = event.Doomed.Suspension
 	case *api.Event_Signalled:
 		change.Kind, change.Signal = api.Change_SIGNALLED, event.Signalled.Signal
 	case *api.Event_Ended:

@@ -23,6 +23,7 @@ func finishRecord(job *api.Job, element *api.ElementRecord, userID int64) *acct.
 		SubmitTime: seconds(job.SubmitTime), BeginTime: seconds(spec.BeginTime), TermTime: seconds(spec.TermTime),
 		Queue: job.Queue, Project: job.Project, LicenseProject: spec.LicenseProject, Application: job.Application,
 		JobGroup: job.JobGroup, Description: spec.Description, Reservation: api.ReservationOf(job, element.Run),
+		ServiceClass: job.ServiceClass, ShareAccount: element.Run.GetShareAccount(),
 		Requirement: strings.Join(spec.Requirements, " "), Dependency: spec.Dependency,
 		PreExec: spec.PreExec, PostExec: spec.PostExec, LoginShell: spec.LoginShell, MailTo: spec.MailTo,
 		RequeueCodes: spec.RequeueCodes, MinTasks: int64(job.MinTasks), MaxTasks: int64(job.MaxTasks),

@@ -2,6 +2,8 @@
 // languages. None of them does I/O, reads a clock, or does work at start-up.
 package lsf
 
+import "time"
+
 // Version is the LSF release that Basalt stands in for.
 const Version = "10.1"
 
@@ -12,6 +14,8 @@ type JobID uint64
 type Refusal struct {
 	Message string   // without a full stop
 	Details []string // a line each
+	// RetryAfter is set if the cause will pass, and the request should be made again.
+	RetryAfter time.Duration
 }
 
 func (r *Refusal) Error() string { return r.Message }

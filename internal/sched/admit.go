@@ -181,7 +181,7 @@ func (a applicant) admitTo(name string) (*Admission, error) {
 	a.job.Queue, a.job.Rerunnable = queue.Name, *cmp.Or(a.job.Spec.Rerunnable, profile.Rerunnable, &queue.Rerunnable)
 	a.job.Rerunnable = a.job.Rerunnable && a.job.Spec.Interaction == nil
 	q := queueRules{a, queue, profile}
-	if err := cmp.Or(q.access(), q.tasks(), q.limits(), q.reservationCeiling(), q.fitsBooking()); err != nil {
+	if err := cmp.Or(q.access(), q.share(), q.serviceClass(), q.tasks(), q.limits(), q.reservationCeiling(), q.fitsBooking()); err != nil {
 		return nil, err
 	}
 	options, err := compile(a.state, a.job, nil)

@@ -98,7 +98,7 @@ func (in *invocation) send(job *job, dryRun bool) (*api.Submission, *api.Accepte
 			return nil, nil, err
 		}
 	}
-	response, err := in.cluster.Call(&api.Request{Verb: &api.Request_Submit{Submit: submission}})
+	response, err := in.cluster.Insist(&api.Request{Verb: &api.Request_Submit{Submit: submission}})
 	if err != nil {
 		return nil, nil, job.locate(err)
 	}

@@ -34,6 +34,7 @@ func specOf(r *submit.Request) *api.JobSpec {
 	spec := &api.JobSpec{
 		Name: r.Name, Array: api.FromIndexList(r.Array), ArrayLimit: r.ArrayLimit, Description: r.Description,
 		Project: r.Project, LicenseProject: r.LicenseProject, JobGroup: r.JobGroup, UserGroup: r.UserGroup,
+		ServiceClass: r.ServiceClass,
 
 		Queues: r.Queues, Application: r.Application, MinTasks: r.MinTasks, MaxTasks: r.MaxTasks, Nodes: r.Nodes,
 		Requirements: r.Requirements, Hosts: r.Hosts, HostFile: r.HostFile, Exclusive: r.Exclusive, Reservation: r.Reservation,

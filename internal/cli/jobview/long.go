@@ -29,7 +29,7 @@ type longReport struct {
 
 func (l longReport) write() {
 	l.Line()
-	l.Wrapped(Identity(l.job, l.index, l.record.Command, l.element.State))
+	l.Wrapped(Identity(l.job, l.index, l.record.Command, l.element.State) + Charge(l.element.Run))
 	l.Event(l.time(l.job.SubmitTime), submission(l.job, "", l.whereabouts().GetHome(), l.style, l.path)+";")
 	l.Limits("", Limits(l.job))
 	if run := l.element.Run; run != nil {
@@ -38,6 +38,7 @@ func (l longReport) write() {
 		}
 		l.Event(l.time(run.StartTime), l.start())
 	}
+	l.writeReserved()
 	if l.element.State.Finished() {
 		l.writeEnd()
 		l.writePostExec()
@@ -46,12 +47,15 @@ func (l longReport) write() {
 		l.writeReasons()
 	}
 	l.writeNote(" ESTIMATED START TIME:", l.style.fullDate(l.element.EstimatedStartTime))
+	if exception := l.exception(); exception != "" {
+		l.Section(" EXCEPTION STATUS:  " + exception)
+	}
 	l.writeMemory()
 	l.writeNote(" ADVANCE RESERVATION:", ReservationUse(l.job, l.element.Run))
 	l.writeNote(" HOW IT ENDED:", l.element.Outcome.GetDetail())
 	l.writeNote(" SPOOLED OUTPUT:", l.whereabouts().GetSpooledOutput())
 	l.writeComments()
-	l.Thresholds(" SCHEDULING PARAMETERS:")
+	l.Thresholds(" SCHEDULING PARAMETERS:", l.element.Thresholds)
 	l.writePosts()
 	l.writeRequirements()
 }
@@ -61,6 +65,20 @@ func (r *row) start() string {
 	c.add("Execution Home", r.whereabouts().GetHome())
 	c.add("Execution CWD", r.whereabouts().GetCwd())
 	return c.String() + ";"
+}
+
+// writeReserved shows the idle slots that a waiting job keeps. Of an array, only the next element does.
+func (l longReport) writeReserved() {
+	if uint32(l.index) != l.element.Indices.GetStart() {
+		return
+	}
+	held := &api.Run{Shares: l.element.Reserved}
+	hosts := strings.Join(held.SlotHosts(true), "> <")
+	if n := slots(held); n == 1 {
+		l.Event(l.time(l.element.ReservedTime), "Reserved <1> job slot on host <"+hosts+">;")
+	} else if n > 1 {
+		l.Event(l.time(l.element.ReservedTime), "Reserved <"+count(n)+"> job slots on host(s) <"+hosts+">;")
+	}
 }
 
 func (l longReport) writeEnd() {

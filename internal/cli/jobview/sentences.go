@@ -36,6 +36,7 @@ func Identity(job *api.Job, index lsf.Index, command string, state api.JobState)
 	c.add("Application", job.Application)
 	c.add("User Group", job.UserGroup)
 	c.add("Job Group", job.JobGroup)
+	c.add("Service Class", job.ServiceClass)
 	c.add("License Project", spec.GetLicenseProject())
 	c.add("Mail", spec.GetMailTo())
 	if state != api.JobState_NO_STATE {
@@ -47,6 +48,14 @@ func Identity(job *api.Job, index lsf.Index, command string, state api.JobState)
 	c.add("Command", command)
 	c.add("Job Description", spec.GetDescription())
 	return c.String()
+}
+
+// Charge is what follows Identity for a run that counts towards a fair share.
+func Charge(run *api.Run) string {
+	if run.GetShareAccount() == "" {
+		return ""
+	}
+	return ", Share group charged <" + run.ShareAccount + ">"
 }
 
 func interactionMode(interaction *api.Interaction) string {

@@ -133,20 +133,29 @@ func (r *row) allowance() (length time.Duration, mark string) {
 	if !r.element.State.Started() {
 		return 0, ""
 	}
-	estimate, limit := time.Duration(r.job.Spec.GetEstimate().GetSeconds())*time.Second, r.wallClockLimit()
+	estimate, limit := r.wallClockTimes()
 	if estimate > r.runTime() && (limit == 0 || estimate < limit) {
 		return estimate, " E"
 	}
 	return limit, " L"
 }
 
-// wallClockLimit is a started job's run limit at the speed of its first host, or zero.
-func (r *row) wallClockLimit() time.Duration {
-	seconds := float64(r.job.RunLimitSeconds)
-	if reference := r.job.RunLimitCpuFactor; reference > 0 && seconds > 0 {
-		seconds = min(seconds*reference/r.element.Run.GetCpuFactor(), lsf.MaxRunTime.Seconds())
+// wallClockTimes is a started job's estimate and run limit at the speed of its first host. Zero is none.
+func (r *row) wallClockTimes() (estimate, limit time.Duration) {
+	scaled := func(seconds, reference float64) time.Duration {
+		if reference > 0 && seconds > 0 {
+			seconds = min(seconds*reference/r.element.Run.GetCpuFactor(), lsf.MaxRunTime.Seconds())
+		}
+		return time.Duration(seconds * float64(time.Second))
 	}
-	return time.Duration(seconds * float64(time.Second))
+	return scaled(float64(r.job.Spec.GetEstimate().GetSeconds()), r.job.EstimateCpuFactor), scaled(float64(r.job.RunLimitSeconds), r.job.RunLimitCpuFactor)
+}
+
+func (r *row) exception() string {
+	if estimate, _ := r.wallClockTimes(); r.element.State.Started() && estimate > 0 && r.runTime() > estimate {
+		return "overrun"
+	}
+	return ""
 }
 
 func (r *row) timeLeft() string {

@@ -60,14 +60,6 @@ func (r Report) Event(when time.Time, text string) {
 	r.Wrapped(when.Format("Mon Jan _2 15:04:05") + ": " + text)
 }
 
-// Thresholds writes the table of load thresholds, of which no queue or host has any.
-func (r Report) Thresholds(heading string) {
-	r.Section(heading)
-	r.Line("           r15s   r1m  r15m   ut      pg    io   ls    it    tmp    swp    mem")
-	r.Line(" loadSched   -     -     -     -       -     -    -     -     -      -      -  ")
-	r.Line(" loadStop    -     -     -     -       -     -    -     -     -      -      -  ")
-}
-
 // Limit is a heading with its value on the next line.
 type Limit struct{ heading, value string }
 

@@ -72,7 +72,7 @@ func (a *Accounts) long(r *Row, f figures) {
 		state, word = api.JobState_DONE, "done"
 	}
 	a.Line()
-	a.Wrapped(jobview.Identity(r.Job, r.Index, r.Command, state))
+	a.Wrapped(jobview.Identity(r.Job, r.Index, r.Command, state) + jobview.Charge(r.Element.Run))
 	a.Event(a.time(r.Job.SubmitTime), jobview.Submission(placeOnly(r.Job), "", outcome.Whereabouts.GetHome(), a.Style)+";")
 	if to := r.Forward; to.Cluster != "" {
 		a.Event(a.time(to.Time*1000), fmt.Sprintf("Job <%d> forwarded to cluster <%s> as Job <%d>;", r.Job.Id, to.Cluster, to.Job))
@@ -82,6 +82,9 @@ func (a *Accounts) long(r *Row, f figures) {
 	}
 	a.Event(a.time(outcome.FinishTime), completion(state, outcome)+".")
 	a.Section("Accounting information about this job:")
+	if account := r.Element.Run.GetShareAccount(); account != "" {
+		a.Line("     Share group charged <", account, ">")
+	}
 	a.Line("     CPU_T     WAIT     TURNAROUND   STATUS     HOG_FACTOR    MEM    SWAP")
 	a.Line(fmt.Sprintf("%10.2f %8d %14d %8s %14.4f %6s %7s", r.CPUSeconds, f.wait, f.turnaround, word, f.hog,
 		size(outcome.Usage.GetMaxMemoryBytes()), size(outcome.Usage.GetMaxSwapBytes())))

@@ -23,7 +23,7 @@ func FromRecord(r *acct.Record) *Row {
 	}
 	job := &api.Job{
 		Id: uint64(r.Job), User: r.User, FromHost: r.FromHost, SubmitTime: r.SubmitTime * 1000, Spec: spec,
-		Queue: r.Queue, Project: r.Project, Application: r.Application, JobGroup: r.JobGroup,
+		Queue: r.Queue, Project: r.Project, Application: r.Application, JobGroup: r.JobGroup, ServiceClass: r.ServiceClass,
 	}
 	return &Row{
 		JobRecord: &api.JobRecord{Job: job, Command: r.Command}, Element: ending(r), Index: r.Index, Forward: r.Forward,
@@ -50,7 +50,7 @@ func ending(r *acct.Record) *api.ElementRecord {
 		element.Outcome.Reason = reason
 	}
 	if r.StartTime > 0 {
-		element.Run = &api.Run{StartTime: r.StartTime * 1000, Shares: shares(r), EffectiveRequirement: r.EffectiveRequirement}
+		element.Run = &api.Run{StartTime: r.StartTime * 1000, Shares: shares(r), EffectiveRequirement: r.EffectiveRequirement, ShareAccount: r.ShareAccount}
 	}
 	if r.RunSeconds != acct.Unavailable {
 		element.SuspendedMillis = (element.RunSeconds() - r.RunSeconds) * 1000

@@ -25,7 +25,7 @@ func (a *Accounts) Heading(query *api.HistoryQuery, filter *api.JobFilter) {
 	a.between("submitted", query.Submitted)
 	a.scope("executed on", filter.Host, "hosts", "hosts ")
 	a.scope("submitted to", filter.Queue, "queues", "queues ")
-	a.Line("  - accounted on all service classes.")
+	a.scope("accounted on", filter.ServiceClass, "service classes", "service classes ")
 	if filter.Application != "" {
 		a.scope("accounted on", filter.Application, "", "application profiles ")
 	}

@@ -162,12 +162,15 @@ func suspension(change *api.Change) []string {
 	case api.JobState_USUSP:
 		return append(requested("STOP", change.By), "Suspended by the user or administrator")
 	}
-	return []string{"Suspended by the system"}
+	return append(requested("CONT", change.By), "Suspended: "+change.Suspension.Sentence())
 }
 
 func doom(change *api.Change) string {
 	if reason := change.Reason; reason == api.TermReason_TERM_REQUEUE_OWNER || reason == api.TermReason_TERM_REQUEUE_ADMIN {
 		return signalRequest("REQUEUE", change.By)
+	}
+	if change.Suspension != nil {
+		return signalRequest("KILL", nil) + ": " + change.Suspension.Sentence()
 	}
 	return signalRequest("KILL", change.By)
 }

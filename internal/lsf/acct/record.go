@@ -52,6 +52,7 @@ type Record struct {
 	SubmitTime, BeginTime, TermTime, StartTime, FinishTime int64
 
 	Queue, Project, LicenseProject, Application, JobGroup, Description string
+	ServiceClass, ShareAccount                                         string
 	Requirement, EffectiveRequirement, Dependency                      string
 	PreExec, PostExec, LoginShell, MailTo, RequeueCodes                string
 	Reservation                                                        string
@@ -154,11 +155,11 @@ func (r *Record) essentials(c codec) {
 // additions are the fields of later releases and fix packs.
 func (r *Record) additions(c codec) {
 	c.fixed(`"" ""`) // spooled files
-	c.text(&r.Reservation)
-	c.fixed(`"" 0 ""`) // service class, exceptions, additional information
+	texts(c, &r.Reservation, &r.ServiceClass)
+	c.fixed(`0 ""`) // exceptions, additional information
 	c.integer(&r.Reason)
-	c.fixed(`"" -1 ""`) // warning action and period, share account
-	texts(c, &r.LicenseProject, &r.Application, &r.PostExec)
+	c.fixed(`"" -1`) // warning action and period
+	texts(c, &r.ShareAccount, &r.LicenseProject, &r.Application, &r.PostExec)
 	c.integer(&r.EstimateSeconds)
 	texts(c, &r.JobGroup, &r.RequeueCodes)
 	c.fixed(`0 "" 0`) // more options, resizing

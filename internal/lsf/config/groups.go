@@ -11,6 +11,7 @@ type Group struct {
 	Name    string
 	Words   []string // as configured, a subgroup ending in "/"
 	Members []string // with subgroups expanded; for users, "all" is followed by its exceptions, as "~name"
+	Shares  string   // a user group's USER_SHARES
 }
 
 // HostGroups lists the groups of lsb.hosts, as written.
@@ -30,6 +31,9 @@ func (c *Config) UserGroups() []Group {
 	groups := make([]Group, len(c.userGroupNames))
 	for i, name := range c.userGroupNames {
 		groups[i] = Group{Name: name, Words: c.userGroups[name].words, Members: c.userGroups[name].expand()}
+		if shares := c.userGroups[name].shares; shares != nil {
+			groups[i].Shares = shares.text
+		}
 	}
 	return groups
 }

@@ -15,11 +15,11 @@ func TestGroupListings(t *testing.T) {
 		block("UserGroup", "GROUP_NAME GROUP_MEMBER", "rest (all ~eng)", "both (ops eng staff/)")})
 	f := strings.Fields
 	equal(t, "hosts", c.HostGroups(), []Group{
-		{"nodes", f("node*"), f("node1 node2 node3")}, {"most", f("nodes/ gpu1 ~node2"), f("node1 node3 gpu1")},
+		{"nodes", f("node*"), f("node1 node2 node3"), ""}, {"most", f("nodes/ gpu1 ~node2"), f("node1 node3 gpu1"), ""},
 	})
 	equal(t, "users", c.UserGroups(), []Group{
-		{"ops", f("ann wheel"), f("ann wheel")}, {"eng", f("ops/ bob ~ann"), f("wheel bob")},
-		{"rest", f("all ~eng/"), f("all ~wheel ~bob")}, {"both", f("ops/ eng/ staff/"), f("ann wheel bob staff/")},
+		{"ops", f("ann wheel"), f("ann wheel"), ""}, {"eng", f("ops/ bob ~ann"), f("wheel bob"), ""},
+		{"rest", f("all ~eng/"), f("all ~wheel ~bob"), ""}, {"both", f("ops/ eng/ staff/"), f("ann wheel bob staff/"), ""},
 	})
 }
 

@@ -36,6 +36,7 @@ func (l *loader) readGuaranteePool(s section) {
 	if typed && selected {
 		l.checkPoolSize(pool, keys.get("DISTRIBUTION").place)
 		l.GuaranteePools = append(l.GuaranteePools, pool)
+		l.keepSection("GuaranteedResourcePool", pool.Name, keys)
 	}
 }
 

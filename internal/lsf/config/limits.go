@@ -25,6 +25,8 @@ type Limit struct {
 	Users                                           UserScope
 	Queues, Projects, Applications, LicenseProjects NameScope
 	HostWords                                       []string // HOSTS or PER_HOST, a group ending in "/"
+
+	Section *Section // of a LimitSection
 }
 
 // NoLimit is a count that is not set.

@@ -27,6 +27,7 @@ func (l *loader) addLimitRow(r row) {
 		at = r[cells-1].place // a row of a table, which may have NAME = value lines above it
 	}
 	limit := newLimit(l.limitName(r.get("NAME")), LimitSection, at)
+	limit.Section = l.keepSection("Limit", limit.Name, r)
 	l.readConsumers(limit, r)
 	perHost := *limit
 	perHost.PerHost = true

@@ -10,6 +10,23 @@ import (
 // Pair is a setting and its value.
 type Pair struct{ Name, Value string }
 
+// Section is a section of a file, or a row of a table, as the commands show it.
+type Section struct {
+	Kind     string
+	Settings []Pair // NAME, and then as written
+}
+
+func (l *loader) keepSection(kind, name string, keys row) *Section {
+	kept := &Section{kind, []Pair{{"NAME", name}}}
+	for _, e := range keys {
+		if e.name != "NAME" && e.value != "" {
+			kept.Settings = append(kept.Settings, Pair{e.name, e.value})
+		}
+	}
+	l.ResourceSections = append(l.ResourceSections, kept)
+	return kept
+}
+
 // Settings lists, by name, the values that "lsf.conf" or "lsb.params" sets, and the defaults of those that it does not.
 func (c *Config) Settings(file string) []Pair {
 	s, entries := &confSettings, c.confEntries

@@ -45,7 +45,6 @@ type loader struct {
 
 	defaultQueues, defaultApplication entry
 
-	factors       ShareFactors   // of lsb.params
 	reserveUnit   time.Duration  // MBD_SLEEP_TIME
 	kept          map[*Queue]row // the settings that are read once every queue is known
 	classPlaces   map[*ServiceClass]place

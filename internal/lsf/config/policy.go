@@ -9,9 +9,11 @@ import (
 type Policies struct {
 	Limits              []*Limit
 	ShareTrees          []*ShareTree // of queues and of host partitions
+	ShareFactors        ShareFactors // of lsb.params
 	ServiceClasses      []*ServiceClass
 	GuaranteePools      []*GuaranteePool
 	ReservationPolicies []*ReservationPolicy
+	ResourceSections    []*Section // the limits, pools and policies, as lsb.resources has them
 	// TimedPlans is LSB_TIME_RESERVE_NUMJOBS: how many jobs may hold a planned start, which then does not expire.
 	// Zero leaves MAX_RESERVE_TIME in force.
 	TimedPlans           int

@@ -39,7 +39,7 @@ func (l *loader) addQueue(name string) *Queue {
 		Users:    Users{everyone: true},
 		Rules:    Rules{Tasks: TaskLimit{Min: 1, Default: 1}},
 	}
-	queue.MaxPreemptions, queue.factors = l.MaxPreemptions, l.factors
+	queue.MaxPreemptions, queue.factors = l.MaxPreemptions, l.ShareFactors
 	l.Queues = append(l.Queues, queue)
 	l.queuesByName[name] = queue
 	return queue

@@ -42,4 +42,5 @@ func (l *loader) readReservationPolicy(s section) {
 		}
 	}
 	l.ReservationPolicies = append(l.ReservationPolicies, policy)
+	l.keepSection("ResourceReservation", policy.Name, keys)
 }

@@ -29,6 +29,9 @@ type UserScope struct {
 	list *Users // nil is everyone
 }
 
+// Includes reports whether the scope covers a person.
+func (s UserScope) Includes(p Person) bool { return s.list == nil || s.list.Includes(p) }
+
 func (s UserScope) isNarrow() bool {
 	if s.Each || s.list == nil {
 		return s.Each

@@ -33,7 +33,7 @@ func (r reading) shareFactors() *ShareFactors {
 	if r.queue != nil {
 		return &r.queue.factors
 	}
-	return &r.factors
+	return &r.ShareFactors
 }
 
 func (r reading) factor() float64 {
@@ -153,7 +153,7 @@ func (l *loader) readPartition(s section) {
 	if !l.isNew(s, name, "host partition", taken) || !l.requires(s, keys, "HOSTS", "USER_SHARES") {
 		return
 	}
-	tree := l.addShareTree(name.value, keys.get("USER_SHARES"), l.factors)
+	tree := l.addShareTree(name.value, keys.get("USER_SHARES"), l.ShareFactors)
 	members := l.members(hosts)
 	tree.Partition, tree.HostWords = true, members.words
 	warned := map[*ShareTree]bool{}

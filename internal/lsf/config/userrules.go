@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -42,6 +44,9 @@ func (c *Config) UserRule(name string) (*UserRule, bool) {
 	rule, found := c.userRules.byName[name]
 	return rule, found
 }
+
+// UserRuleNames yields the names that have a row, in no order.
+func (c *Config) UserRuleNames() iter.Seq[string] { return maps.Keys(c.userRules.byName) }
 
 // OwnRule returns the row that limits a person alone: their own, else that of their first group@, else default.
 // It is nil if there is none.

@@ -36,6 +36,7 @@ func setForwardX11(r *Request, _ string) error {
 
 func setApplication(r *Request, name string) error    { r.Application = name; return nil }
 func setReservation(r *Request, id string) error      { r.Reservation = id; return nil }
+func setServiceClass(r *Request, name string) error   { r.ServiceClass = name; return nil }
 func setUserGroup(r *Request, name string) error      { r.UserGroup = name; return nil }
 func setLicenseProject(r *Request, name string) error { r.LicenseProject = name; return nil }
 func setDescription(r *Request, text string) error    { r.Description = text; return nil }

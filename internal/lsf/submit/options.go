@@ -75,6 +75,7 @@ var options = [...]Option{
 	{Name: "U", Value: "reservation", Summary: "Only in this advance reservation, as brsvs lists them", set: setReservation,
 		Difference: "A job of the reservation's users also uses it without -U, after those that name it"},
 	{Name: "app", Value: "profile", Summary: "Application profile, as bapp lists them", set: setApplication},
+	{Name: "sla", Value: "class", Summary: "Service class, as bsla lists them", set: setServiceClass},
 
 	{Heading: "When it runs",
 		Name: "w", Value: "expression", Summary: "Wait for other jobs", set: setDependency},
@@ -163,7 +164,6 @@ var options = [...]Option{
 	{Name: "V", Summary: "Show the version", set: setVersion, standsAlone: true},
 
 	{Name: "gpu", Value: `- | "key=value:..."`, Summary: "GPUs", check: checkGPU},
-	{Name: "sla", Value: "class", Summary: "Service class"},
 	{Name: "hl", Summary: "Memory limits are per host"},
 	{Name: "a", Value: `"esub ..."`, Summary: "Submission filters"},
 	{Name: "IX", Summary: "Interactive, with X11 over ssh", variantOf: "I"},

@@ -50,6 +50,7 @@ type Request struct {
 	Transfers                          []Transfer
 	Reservation                        string
 	Application, JobGroup, UserGroup   string
+	ServiceClass                       string
 	Description, LicenseProject        string
 	PreExec, PostExec, RequeueCodes    string
 	MailAtStart, MailAtEnd, MailOnExit bool
