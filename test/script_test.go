@@ -1,13 +1,16 @@
 package test
 
 import (
+	"encoding/binary"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -22,6 +25,7 @@ var update = flag.Bool("update", false, "rewrite the files that scripts compare 
 //	crash leader|follower|agent   kill that daemon with SIGKILL; "exec basalt up" starts it again
 //	use DIR                    use the cluster that "basalt up" made in DIR, and kill it when the script ends
 //	vacant DIR                 wait until DIR is empty, and no process has it as its TMPDIR
+//	clock HH:MM:SS             set TZ to a zone where it is that time now, for "exec basalt up" and commands
 //	users NAME...              skip the script unless it can act as these users; "exec as-user NAME COMMAND..." does
 //
 // $EXAMPLES is the examples directory, and the condition [root] holds for the superuser.
@@ -52,6 +56,7 @@ func TestScripts(t *testing.T) {
 			"crash":   command(1, crashCommand),
 			"use":     command(1, useCommand),
 			"vacant":  command(1, vacantCommand),
+			"clock":   command(1, clockCommand),
 			"users":   command(1, usersCommand),
 		},
 	})
@@ -127,4 +132,18 @@ func vacantCommand(ts *testscript.TestScript, _ *script, args []string) {
 		}
 		return err
 	}))
+}
+
+// clockCommand writes a zone file, since no other form of TZ lets Go's local time be off by seconds.
+func clockCommand(ts *testscript.TestScript, _ *script, args []string) {
+	reading, err := time.Parse(time.TimeOnly, args[0])
+	ts.Check(err)
+	offset := math.Remainder(float64(reading.Unix()-time.Now().Unix()), 24*60*60)
+	zone := append([]byte("TZif"), make([]byte, 32)...)  // version 1, with no transitions
+	for _, field := range []int64{1, 4, int64(offset)} { // one rule, the length of its name, and its offset
+		zone = binary.BigEndian.AppendUint32(zone, uint32(field))
+	}
+	path := ts.MkAbs(".zone")
+	ts.Check(os.WriteFile(path, append(zone, "\x00\x00TST\x00"...), 0o644))
+	ts.Setenv("TZ", path)
 }

@@ -177,11 +177,12 @@ func (l *loader) checkPoolSize(pool *GuaranteePool, at place) {
 		}
 	}
 	const rounding = 1e-6
-	if percent > 100+rounding {
+	switch {
+	case percent > 100+rounding:
 		l.warn(at, fmt.Sprintf("pool %s is overcommitted: its guarantees add up to %.6g%%", pool.Name, percent))
-	} else if known && size == 0 {
+	case known && size == 0:
 		l.warn(at, fmt.Sprintf("pool %s has nothing to guarantee: it is empty, or earlier pools have all of its hosts", pool.Name))
-	} else if known && total > size+rounding {
+	case known && total > size+rounding:
 		l.warn(at, fmt.Sprintf("pool %s is overcommitted: its guarantees add up to %.10g, and it has at most %.10g", pool.Name, total, size))
 	}
 }

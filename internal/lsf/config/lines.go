@@ -41,11 +41,12 @@ func (s *scanner) scanFile(name string) {
 	at := place{file: name}
 	for text := range lsfconf.Lines(s.text(name)) {
 		at.line++
-		if strings.HasPrefix(text, "#") {
+		switch {
+		case strings.HasPrefix(text, "#"):
 			s.directive(at, text)
-		} else if s.applies() {
+		case s.applies():
 			s.add(at, cutComment(text))
-		} else {
+		default:
 			s.skip(cutComment(text))
 		}
 	}

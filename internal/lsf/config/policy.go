@@ -50,9 +50,9 @@ var policyParams = []setting{
 		note: "a job with -G is bound by the limits of that group and its parents, and by no other group's",
 		read: func(r reading) { r.oneGroupLimits = r.on() }},
 	{names: "MAX_PEND_JOBS", note: "the most pending jobs in the cluster",
-		read: func(r reading) { r.Pending.Jobs, r.Pending.Place = r.count(0), r.place.String() }},
+		read: func(r reading) { r.Pending.Jobs = r.pendingLimit() }},
 	{names: "MAX_PEND_SLOTS", note: "the most slots that pending jobs may ask for",
-		read: func(r reading) { r.Pending.Slots, r.Pending.Place = r.count(0), r.place.String() }},
+		read: func(r reading) { r.Pending.Slots = r.pendingLimit() }},
 	{names: "SUB_TRY_INTERVAL", unset: "60", note: "seconds before bsub tries again at a pending limit",
 		read: func(r reading) { r.SubmitRetryInterval = r.duration(time.Second, 1) }},
 	{names: "SYSTEM_AR_ACTION", unset: "kill", note: "kill or drain what still runs when a system reservation begins", read: readSystemAction},
@@ -60,6 +60,11 @@ var policyParams = []setting{
 		read: func(r reading) { r.DrainHorizon = r.duration(time.Minute, 0) }},
 	{names: "ADVRSV_USER_LIMIT", unset: "100", note: "the most reservations of one user or group",
 		read: func(r reading) { r.ReservationsPerOwner = r.count(1) }},
+}
+
+func (r reading) pendingLimit() int {
+	r.Pending.Place = r.String()
+	return r.count(0)
 }
 
 func readSystemAction(r reading) {

@@ -81,7 +81,8 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 		MBD_QUERY_CPUS MBD_USE_EGO_MXJ MBD_EGO_* EVENT_UPDATE_INTERVAL LSB_SYNC_HOST_STAT_LIM ENABLE_DIAGNOSE
 		DIAGNOSE_LOGDIR SCHED_METRIC_* JOB_INFO_* FAST_JOB_* SCHEDULER_THREADS`},
 
-	{status: Unsupported, note: "tasks are always counted against slots", names: "PARALLEL_SCHED_BY_SLOT", read: readSchedBySlot},
+	{status: Unsupported, note: "tasks are always counted against slots", names: "PARALLEL_SCHED_BY_SLOT", read: alwaysOn},
+	{status: Unsupported, note: "default in lsb.users limits each user, and never a group", names: "DEFAULT_LIMIT_IGNORE_USER_GROUP", read: alwaysOn},
 	{status: Unsupported, note: "egroup runs at the first start and at each badmin reconfig", names: "EGROUP_UPDATE_INTERVAL"},
 	{status: Unsupported, note: needsClusters, names: "REMOTE_MAX_PREEXEC_RETRY MC_*"},
 	{status: Unsupported, note: needsClusters, names: "GLOBAL_FAIRSHARE_*"},
@@ -90,7 +91,7 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
 	{status: Unsupported, note: "has no effect", names: `CLEAN_PERIOD_DONE MAX_JOBID
 		JOB_PRIORITY_OVER_TIME JOB_CWD_TTL
-		DEFAULT_SLA_VELOCITY DEFAULT_RESREQ_ORDER DEFAULT_LIMIT_IGNORE_USER_GROUP ENFORCE_UG_TREE
+		DEFAULT_SLA_VELOCITY DEFAULT_RESREQ_ORDER ENFORCE_UG_TREE
 		STRICT_UG_CONTROL ORPHAN_JOB_TERM_GRACE_PERIOD GPU_REQ_MERGE ACCT_ARCHIVE_TIME JOB_INCLUDE_POSTPROC
 		ALLOCATION_PLANNER ENABLE_EVENT_STREAM EVENT_STREAM_FILE MAX_EVENT_STREAM_*
 		ENABLE_HOST_INTERSECTION ENABLE_DEFAULT_EGO_SLA ENABLE_EXIT_RATE_PER_SLOT EXIT_RATE_TYPE GLOBAL_EXIT_RATE
@@ -135,7 +136,8 @@ func readUnrunnable(r reading) {
 	}
 }
 
-func readSchedBySlot(r reading) {
+// alwaysOn reads a switch that Basalt cannot turn off.
+func alwaysOn(r reading) {
 	if r.on() {
 		r.use.Status = NotNeeded
 	}

@@ -112,7 +112,7 @@ func (l *loader) addUserRule(r row) {
 		return
 	}
 	rule := &UserRule{Name: name.value, each: name.value == "default" || strings.HasSuffix(name.value, "@")}
-	rule.Pending = PendingLimit{rule.Name, name.place.String(), l.limitCount(r.get("MAX_PEND_JOBS")), l.limitCount(r.get("MAX_PEND_SLOTS"))}
+	rule.Pending = PendingLimit{rule.Name, name.String(), l.limitCount(r.get("MAX_PEND_JOBS")), l.limitCount(r.get("MAX_PEND_SLOTS"))}
 	if l.userRules.byName[rule.Name] = rule; rule.Name == "default" {
 		l.userRules.fallback = rule
 	} else {
