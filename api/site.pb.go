@@ -707,7 +707,6 @@ type HostRecord struct {
 	unknownFields []byte
 	Name          string            `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Status        HostRecord_Status `protobuf:"varint,2,opt,name=status,proto3" json:"status,omitempty"`
-	ClosedBecause string            `protobuf:"bytes,3,opt,name=closed_because,json=closedBecause,proto3" json:"closedBecause,omitempty"`
 	Type          string            `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
 	Model         string            `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
 	CpuFactor     float64           `protobuf:"fixed64,6,opt,name=cpu_factor,json=cpuFactor,proto3" json:"cpuFactor,omitempty"`
@@ -755,13 +754,6 @@ func (x *HostRecord) GetStatus() HostRecord_Status {
 		return x.Status
 	}
 	return HostRecord_unavail
-}
-
-func (x *HostRecord) GetClosedBecause() string {
-	if x != nil {
-		return x.ClosedBecause
-	}
-	return ""
 }
 
 func (x *HostRecord) GetType() string {
@@ -1198,7 +1190,7 @@ type SiteAnswer struct {
 	Limits     []*LimitRecord   `protobuf:"bytes,10,rep,name=limits,proto3" json:"limits,omitempty"`
 	Sections   []*SectionRecord `protobuf:"bytes,11,rep,name=sections,proto3" json:"sections,omitempty"`
 	Partitions []*SharesRecord  `protobuf:"bytes,12,rep,name=partitions,proto3" json:"partitions,omitempty"`
-	// The longest first. Each includes the slots of those before it.
+	// The longest first. Each has the slots that those before it do not.
 	Windows        []*BackfillWindow      `protobuf:"bytes,13,rep,name=windows,proto3" json:"windows,omitempty"`
 	ServiceClasses []*ServiceClassRecord  `protobuf:"bytes,14,rep,name=service_classes,json=serviceClasses,proto3" json:"serviceClasses,omitempty"`
 	GuaranteePools []*GuaranteePoolRecord `protobuf:"bytes,15,rep,name=guarantee_pools,json=guaranteePools,proto3" json:"guaranteePools,omitempty"`
@@ -2146,9 +2138,6 @@ func (this *HostRecord) EqualVT(that *HostRecord) bool {
 		return false
 	}
 	if this.Status != that.Status {
-		return false
-	}
-	if this.ClosedBecause != that.ClosedBecause {
 		return false
 	}
 	if this.Type != that.Type {
@@ -3441,11 +3430,6 @@ func (m *HostRecord) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protobuf_go_lite.EncodeString(dAtA, i, m.Type)
 		i--
 		dAtA[i] = 0x22
-	}
-	if len(m.ClosedBecause) > 0 {
-		i = protobuf_go_lite.EncodeString(dAtA, i, m.ClosedBecause)
-		i--
-		dAtA[i] = 0x1a
 	}
 	if m.Status != 0 {
 		i = protobuf_go_lite.EncodeVarint(dAtA, i, uint64(m.Status))
@@ -4815,7 +4799,6 @@ func (m *HostRecord) SizeVT() (n int) {
 	_ = l
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Name)
 	n += protobuf_go_lite.SizeVarintNonZero(1, m.Status)
-	n += protobuf_go_lite.SizeStringNonEmpty(1, m.ClosedBecause)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Type)
 	n += protobuf_go_lite.SizeStringNonEmpty(1, m.Model)
 	n += protobuf_go_lite.SizeFixed64NonZero(1, m.CpuFactor)
@@ -5990,16 +5973,6 @@ func (m *HostRecord) UnmarshalVT(dAtA []byte) error {
 			if err != nil {
 				return err
 			}
-		case 3:
-			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field ClosedBecause", wireType)
-			}
-			var v string
-			v, iNdEx, err = protobuf_go_lite.DecodeString(dAtA, iNdEx)
-			if err != nil {
-				return err
-			}
-			m.ClosedBecause = v
 		case 4:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Type", wireType)

@@ -94,9 +94,6 @@ func printHost(c *console, host *api.HostRecord) {
 	if comment := adminComment(host.Closed); comment != "" {
 		c.Section(" " + comment)
 	}
-	if host.ClosedBecause != "" {
-		c.Section(" CLOSED BECAUSE: " + host.ClosedBecause)
-	}
 	c.Line()
 }
 

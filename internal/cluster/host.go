@@ -61,8 +61,8 @@ type Host struct {
 	generation     generation
 }
 
-// Closed reports whether an administrator or the configuration keeps jobs off the host.
-func (h *Host) Closed() bool { return h.Closure != nil || h.Profile.ClosedBecause != "" }
+// Closed reports whether an administrator keeps jobs off the host.
+func (h *Host) Closed() bool { return h.Closure != nil }
 
 // Status says whether the host can take a job.
 func (h *Host) Status() api.HostRecord_Status {

@@ -34,7 +34,7 @@ func listHosts(view *cluster.State, query *api.HostQuery) (*api.Response, error)
 func hostRecord(view *cluster.State, host *cluster.Host, inSlots bool) *api.HostRecord {
 	profile := host.Profile
 	record := &api.HostRecord{
-		Name: host.Name, Status: host.Status(), ClosedBecause: profile.ClosedBecause, Server: host.Server,
+		Name: host.Name, Status: host.Status(), Server: host.Server,
 		Type: profile.Type, Model: profile.Model, CpuFactor: profile.CPUFactor, Facts: host.Facts, Load: host.Load,
 		Tasks: occupancy(host.Tasks, host.Slots, inSlots), UsedSlots: uint32(host.UsedSlots), Closed: host.Closure,
 	}

@@ -136,7 +136,7 @@ func (c *call) restrictHost(t *turn, order *api.AdminOrder, name string) (failur
 		return "Host is not used by the batch system"
 	}
 	c.recordRestriction(t, order, host.Name)
-	return staysClosed(order, host.Profile.ClosedBecause)
+	return ""
 }
 
 // staysClosed is the failure to open what its configuration closes.

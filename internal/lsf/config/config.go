@@ -140,13 +140,12 @@ const (
 
 // Profile is a host as the files and its own findings together describe it.
 type Profile struct {
-	Type, Model   string // empty if left to detection and not yet known
-	CPUFactor     float64
-	Slots         SlotLimit
-	Values        map[resreq.ID]resreq.Value // the site's resources that it has to itself
-	Pools         map[resreq.ID]*Pool        // and those that it shares
-	Exclusive     []*resreq.Resource         // "!name": it takes only jobs that select these
-	ClosedBecause string                     // a restriction on it that Basalt cannot honour
+	Type, Model string // empty if left to detection and not yet known
+	CPUFactor   float64
+	Slots       SlotLimit
+	Values      map[resreq.ID]resreq.Value // the site's resources that it has to itself
+	Pools       map[resreq.ID]*Pool        // and those that it shares
+	Exclusive   []*resreq.Resource         // "!name": it takes only jobs that select these
 	HostPolicy
 }
 

@@ -116,6 +116,7 @@ func TestUnreadablePolicies(t *testing.T) {
 		inQueue("TERMINATE_WHEN = LATE", "PREEMPT, LOAD, WINDOW"),
 		inQueue("mem = 1/2/3", "loadSched"),
 		inQueue("STOP_COND = select[mem <", "STOP_COND"),
+		inQueue("STOP_COND = {ut > 1} || {pg > 1}", "one selection"),
 		inLimit("SLOTS = 1.5", "whole number"),
 		inLimit("MEM = lots", "a size"),
 		inLimit("RESOURCE = licence 4", "[resource, amount]"),

@@ -102,5 +102,8 @@ func (l *loader) selection(e entry) ([]resreq.Term, error) {
 	if err != nil {
 		return nil, err
 	}
+	if plan.Next != nil || plan.Tasks > 0 {
+		l.unreadable(e, "one selection, without the braces of a compound or alternative string")
+	}
 	return slices.DeleteFunc(plan.Terms, func(t resreq.Term) bool { return t.Origin == resreq.FromDefault }), nil
 }
