@@ -143,7 +143,7 @@ func TestStandInsFit(t *testing.T) {
 			"Begin ResourceMap\nRESOURCENAME LOCATION\nlicence 5@[all]\nEnd ResourceMap",
 		"lsb.params": "Begin Parameters\nDEFAULT_QUEUE = verif\nEnd Parameters",
 	}.write(t), newSite(t))
-	if p := c.Profile(c.Hosts[0], config.Detected{}); c.Cluster != "lab" || c.Queues[0].Name != "verif" || len(c.Hosts) != 1 || len(p.Values) != 3 {
+	if p := c.Profile(c.Hosts[0], config.Detected{}); c.Cluster != "lab" || c.Queues[0].Name != "verif" || len(c.Hosts) != 1 || len(p.Values)+len(p.Pools) != 3 {
 		t.Errorf("got %+v and %+v", c, p)
 	}
 	c, _ = install(t, tree{

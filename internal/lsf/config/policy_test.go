@@ -10,12 +10,15 @@ import (
 func TestPolicyParams(t *testing.T) {
 	c, _ := mustLoad(t, nil)
 	unlimited := PendingLimit{Jobs: NoLimit, Slots: NoLimit}
-	equal(t, "defaults", c.Policies, Policies{DrainHorizon: day, ReservationsPerOwner: 100, Pending: unlimited, SubmitRetryInterval: time.Minute})
+	factors := ShareFactors{CPUTime: 0.7, RunTime: 0.7, RunJob: 3, History: 5 * time.Hour}
+	equal(t, "defaults", c.Policies, Policies{
+		ShareFactors: factors, DrainHorizon: day, ReservationsPerOwner: 100, Pending: unlimited, SubmitRetryInterval: time.Minute,
+	})
 	c, _ = mustLoad(t, texts{"lsf.conf": "LSB_TIME_RESERVE_NUMJOBS=7", "lsb.params": block("Parameters", "JOB_RUNLIMIT_RATIO = 3",
 		"MAX_JOB_PREEMPT = 2", "PREEMPT_JOBTYPE = backfill", "SYSTEM_AR_ACTION = drain", "AR_DRAIN_HORIZON = 5s", "ADVRSV_USER_LIMIT = 4")})
 	equal(t, "set", c.Policies, Policies{
 		TimedPlans: 7, RunLimitRatio: 3, MaxPreemptions: 2, PreemptBackfill: true, DrainForSystem: true, DrainHorizon: 5 * time.Second,
-		ReservationsPerOwner: 4, Pending: unlimited, SubmitRetryInterval: time.Minute,
+		ShareFactors: factors, ReservationsPerOwner: 4, Pending: unlimited, SubmitRetryInterval: time.Minute,
 	})
 	equal(t, "a queue's preemptions", c.Queues[0].MaxPreemptions, 2)
 }
