@@ -78,15 +78,15 @@ func (x *Suspension) Sentence() string {
 	case Suspension_PREEMPTED:
 		return "The job was preempted by a higher priority job <" + strconv.FormatUint(x.Job, 10) + ">"
 	case Suspension_RESERVATION:
-		return "The job was preempted by job <" + strconv.FormatUint(x.Job, 10) + "> of advance reservation <" + x.Name + ">"
+		return "The job was suspended for job <" + strconv.FormatUint(x.Job, 10) + "> of advance reservation <" + x.Name + ">"
 	case Suspension_RUN_WINDOW:
 		return "The run windows of the queue are closed"
 	case Suspension_HOST_LOAD:
-		return "Host load exceeded threshold (" + x.Name + ")"
+		return "Host load exceeded threshold: " + x.Name
 	case Suspension_QUEUE_LOAD:
-		return "Host load exceeded the queue's threshold (" + x.Name + ")"
+		return "Queue load threshold exceeded: " + x.Name
 	case Suspension_STOP_CONDITION:
-		return "The queue's STOP_COND is true with the current host load"
+		return "STOP_COND is true with current host load"
 	default:
 		return "Waiting for re-scheduling after being resumed by user"
 	}

@@ -93,23 +93,13 @@ func (r poolReport) record() *api.GuaranteePoolRecord {
 	}
 	if record.Figures = r.figures(guaranteed); guaranteed > r.use.Total {
 		record.Status = api.GuaranteePoolRecord_overcommitted
-	} else if r.loansClosed() {
+	} else if pool.Loans.CloseOnDemand && sched.OwnersWait(r.view, pool, r.use, nil) {
 		record.Status = api.GuaranteePoolRecord_close_loans
 	}
 	for _, host := range r.hosts {
 		record.Hosts = append(record.Hosts, host.Name)
 	}
 	return record
-}
-
-func (r poolReport) loansClosed() bool {
-	for i, guarantee := range r.pool.Guarantees {
-		waiting := r.view.Totals(cluster.Account{Kind: cluster.ByServiceClass, Name: guarantee.Class.Name}).Jobs[api.JobState_PEND]
-		if r.pool.Loans.CloseOnDemand && waiting > 0 && r.use.Unmet(r.pool, i) > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 type poolFigures = api.GuaranteePoolRecord_Figures

@@ -226,8 +226,7 @@ func (t tally) resourceUse(resource *resreq.Resource) *api.LimitRecord_Use {
 	if quota := t.Resources[i].Quota; quota.Percent && t.host == nil {
 		use.Per = "%"
 	} else if quota.Percent {
-		whole := cluster.HostValues{Host: t.host, Outlook: cluster.Ever}
-		use.Limit = new(quota.Of(whole.Value(resource).Max))
+		use.Limit = new(quota.Of(t.host.Total(resource)))
 	}
 	return use
 }

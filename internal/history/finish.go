@@ -28,7 +28,7 @@ func finishRecord(job *api.Job, element *api.ElementRecord, userID int64) *acct.
 		PreExec: spec.PreExec, PostExec: spec.PostExec, LoginShell: spec.LoginShell, MailTo: spec.MailTo,
 		RequeueCodes: spec.RequeueCodes, MinTasks: int64(job.MinTasks), MaxTasks: int64(job.MaxTasks),
 		RunLimitSeconds: cmp.Or(job.RunLimitSeconds, acct.Unavailable),
-		EstimateSeconds: cmp.Or(spec.Estimate.GetSeconds(), acct.Unavailable),
+		EstimateSeconds: cmp.Or(job.EstimateSeconds, acct.Unavailable),
 		FromHost:        job.FromHost, AskedHosts: spec.Hosts, Cwd: cmp.Or(spec.Cwd, spec.SubmitDir), SubmitDir: spec.SubmitDir,
 		OutputDir: spec.OutputDir, Input: spec.Stdin, Output: spec.Stdout.GetPath(), Error: spec.Stderr.GetPath(),
 		Forward: acct.Forward{Job: acct.Unavailable},

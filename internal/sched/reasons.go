@@ -77,7 +77,7 @@ func (e *Explainer) suspension(element cluster.Element) []*api.Reason {
 	case held:
 		return because("Job was suspended by the user while pending")
 	case element.State == api.JobState_SSUSP:
-		return because(suspensionSentence(cmp.Or(StillSuspended(e.state, element), element.Marks.GetSuspension())))
+		return because(cmp.Or(StillSuspended(e.state, element), element.Marks.GetSuspension()).Sentence())
 	case element.State != api.JobState_USUSP:
 		return nil
 	case element.ByAdministrator:

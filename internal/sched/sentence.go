@@ -115,25 +115,6 @@ func scopeOf(counter config.Counter) string {
 	return "cluster-wide"
 }
 
-// suspensionSentence is why the scheduler keeps a job suspended.
-func suspensionSentence(why *api.Suspension) string {
-	switch why.GetCause() {
-	case api.Suspension_PREEMPTED:
-		return fmt.Sprintf("The job was preempted by a higher priority job <%d>", why.Job)
-	case api.Suspension_RESERVATION:
-		return fmt.Sprintf("The job was suspended for job <%d> of advance reservation <%s>", why.Job, why.Name)
-	case api.Suspension_RUN_WINDOW:
-		return "The run windows of the queue are closed"
-	case api.Suspension_HOST_LOAD:
-		return fmt.Sprintf("Host load exceeded threshold: %s", why.Name)
-	case api.Suspension_QUEUE_LOAD:
-		return fmt.Sprintf("Queue load threshold exceeded: %s", why.Name)
-	case api.Suspension_STOP_CONDITION:
-		return "STOP_COND is true with current host load"
-	}
-	return "Waiting for re-scheduling after being resumed by user"
-}
-
 // suspensionDetail is for the outcome of a job that is killed instead.
 func suspensionDetail(why *api.Suspension) string {
 	switch why.Cause {

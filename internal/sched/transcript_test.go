@@ -302,7 +302,7 @@ func (s *story) tell(event *api.Event) string {
 		return s.name(kind.Ended.Job, kind.Ended.Position) + " ends"
 	case *api.Event_Moved:
 		if why := kind.Moved.Suspension; why != nil {
-			return first(kind.Moved.Elements) + " is suspended: " + suspensionSentence(why)
+			return first(kind.Moved.Elements) + " is suspended: " + why.Sentence()
 		}
 		return first(kind.Moved.Elements) + " goes to " + kind.Moved.To.String()
 	case *api.Event_Doomed:

@@ -89,7 +89,7 @@ var fieldTable = [...]field{
 	{name: "time_left", width: 11, text: (*row).timeLeft},
 	{name: "finish_time", width: 16, text: (*row).finishTime},
 	{name: "estimated_run_time", aliases: "ertime", width: 20,
-		text: func(r *row) string { return r.minutes(r.job.Spec.GetEstimate().GetSeconds()) }},
+		text: func(r *row) string { return r.minutes(r.job.EstimateSeconds) }},
 	{name: "%complete", width: 11, text: (*row).percentComplete},
 	{name: "warning_action", aliases: "warn_act", width: 15,
 		text: func(r *row) string { return warningAction(r.job.Spec) }},

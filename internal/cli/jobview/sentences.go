@@ -213,7 +213,7 @@ func slots(run *api.Run) (slots uint32) {
 func Limits(job *api.Job) layout.Limits {
 	spec, limits := job.Spec, job.Limits
 	list := layout.Limits{}.
-		Time("RUNTIME", spec.GetEstimate().GetSeconds(), spec.GetEstimate().GetHostSpec()).
+		Time("RUNTIME", job.EstimateSeconds, spec.GetEstimate().GetHostSpec()).
 		Time("CPULIMIT", limits.GetCpuSeconds(), spec.GetCpuLimit().GetHostSpec()).
 		Time("RUNLIMIT", job.RunLimitSeconds, spec.GetRunLimit().GetHostSpec()).
 		Time("PENDING TIME LIMIT", spec.GetPendingLimitSeconds(), "").

@@ -148,7 +148,7 @@ func (r *row) wallClockTimes() (estimate, limit time.Duration) {
 		}
 		return time.Duration(seconds * float64(time.Second))
 	}
-	return scaled(float64(r.job.Spec.GetEstimate().GetSeconds()), r.job.EstimateCpuFactor), scaled(float64(r.job.RunLimitSeconds), r.job.RunLimitCpuFactor)
+	return scaled(float64(r.job.EstimateSeconds), r.job.EstimateCpuFactor), scaled(float64(r.job.RunLimitSeconds), r.job.RunLimitCpuFactor)
 }
 
 func (r *row) exception() string {
