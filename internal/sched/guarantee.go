@@ -24,14 +24,7 @@ func (f *fitter) allowGuaranteed() {
 			return
 		}
 		use := state.PoolUse(pool)
-		var own, others float64
-		for i, guarantee := range pool.Guarantees {
-			if guarantee.Class == f.class {
-				own += use.Unmet(pool, i)
-			} else {
-				others += use.Unmet(pool, i)
-			}
-		}
+		own, others := f.unmet(pool, use)
 		if others == 0 {
 			continue
 		}
@@ -49,6 +42,18 @@ func (f *fitter) allowGuaranteed() {
 			add(ofUnpromisedUnits, use.Unpromised)
 		}
 	}
+}
+
+// unmet is what the job's own class, and the other classes, do not use of their guarantees.
+func (f *fitter) unmet(pool *config.GuaranteePool, use cluster.PoolUse) (own, others float64) {
+	for i, guarantee := range pool.Guarantees {
+		if guarantee.Class == f.class {
+			own += use.Unmet(pool, i)
+		} else {
+			others += use.Unmet(pool, i)
+		}
+	}
+	return own, others
 }
 
 // keptIdle is how much of the others' unmet guarantees the job may not take.
@@ -95,19 +100,20 @@ func OwnersWait(state *cluster.State, pool *config.GuaranteePool, use cluster.Po
 	return false
 }
 
-// belongsToOwner reports whether the host is one of the whole hosts that another class is guaranteed.
+// belongsToOwner reports whether the host is one of the whole hosts that another class is guaranteed. One that
+// is on loan stays so, or jobs that may not borrow would keep it from its owner for ever.
 func (f *fitter) belongsToOwner(host *cluster.Host) bool {
 	pool := host.GuaranteePool
 	if pool == nil || pool.Kind != config.HostPool || !f.heedsGuarantees() {
 		return false
 	}
 	use := f.values.State.PoolUse(pool)
+	own, others := f.unmet(pool, use)
+	owned := own == 0 && others > use.Free && slices.ContainsFunc(host.Claims, func(claim cluster.Claim) bool { return claim.Run.Borrowed })
 	for i, guarantee := range pool.Guarantees {
-		if guarantee.Class != f.class && host.UnitsUsed(guarantee.Class) > 0 && use.Used[i] <= use.Guaranteed(pool, i) {
-			return !f.borrowing || f.loanRefusal(pool, use) != loanGranted
-		}
+		owned = owned || guarantee.Class != f.class && host.UnitsUsed(guarantee.Class) > 0 && use.Used[i] <= use.Guaranteed(pool, i)
 	}
-	return false
+	return owned && (!f.borrowing || f.loanRefusal(pool, use) != loanGranted)
 }
 
 // guaranteesEased reports whether a guarantee may allow some job more than at the last call.
