@@ -60,7 +60,7 @@ func (c *call) describePolicy(view *cluster.State, request *api.SiteRequest, ans
 	case api.SiteRequest_LIMITS:
 		answer.Limits, err = c.listLimits(view, names, request.Limits)
 	case api.SiteRequest_LIMIT_SECTIONS:
-		answer.Sections, err = limitSections(view, names, request.Limits)
+		answer.Sections, err = c.limitSections(view, names, request.Limits)
 	case api.SiteRequest_RESOURCE_SECTIONS:
 		answer.Sections = sectionRecords(view.Config.ResourceSections)
 	case api.SiteRequest_PARTITIONS:

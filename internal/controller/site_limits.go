@@ -18,12 +18,13 @@ import (
 type limitChoice struct {
 	*api.LimitQuery
 	view   *cluster.State
+	people map[string]config.Person
 	hosts  config.HostChoice
 	limits []*config.Limit
 }
 
-func chooseLimits(view *cluster.State, names []string, query *api.LimitQuery) (_ *limitChoice, err error) {
-	l := &limitChoice{LimitQuery: cmp.Or(query, new(api.LimitQuery)), view: view}
+func (c *call) chooseLimits(view *cluster.State, names []string, query *api.LimitQuery) (_ *limitChoice, err error) {
+	l := &limitChoice{LimitQuery: cmp.Or(query, new(api.LimitQuery)), view: view, people: c.people(view, query.GetUsers())}
 	if l.hosts, err = view.Config.ChooseHosts(l.Hosts); err != nil {
 		return nil, err
 	}
@@ -51,9 +52,13 @@ func (l *limitChoice) takes(c config.Counter) bool {
 func (l *limitChoice) coversUser(c config.Counter, name string) bool {
 	group, isGroup := l.view.Config.UserGroup(name)
 	if c.User != "" {
-		return c.User == name || isGroup && group.Includes(config.Person{Name: c.User})
+		return c.User == name || isGroup && group.Includes(l.person(c.User))
 	}
-	return c.Users.Includes(config.Person{Name: name}) || slices.Contains(c.Users.Words, name+"/")
+	return c.Users.Includes(l.person(name)) || slices.Contains(c.Users.Words, name+"/")
+}
+
+func (l *limitChoice) person(name string) config.Person {
+	return config.Person{Name: name, Groups: l.people[name].Groups}
 }
 
 func (l *limitChoice) takesHosts(limit *config.Limit) bool {
@@ -65,8 +70,8 @@ func (l *limitChoice) takesHosts(limit *config.Limit) bool {
 	return len(l.Hosts) == 0
 }
 
-func limitSections(view *cluster.State, names []string, query *api.LimitQuery) ([]*api.SectionRecord, error) {
-	choice, err := chooseLimits(view, names, query)
+func (c *call) limitSections(view *cluster.State, names []string, query *api.LimitQuery) ([]*api.SectionRecord, error) {
+	choice, err := c.chooseLimits(view, names, query)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +152,7 @@ func (l *limitChoice) rows(yield func(tally) bool) {
 // listLimits sends the rows in parts, and returns the last.
 func (c *call) listLimits(view *cluster.State, names []string, query *api.LimitQuery) (part []*api.LimitRecord, _ error) {
 	const rowsPerPart = 256
-	choice, err := chooseLimits(view, names, query)
+	choice, err := c.chooseLimits(view, names, query)
 	if err != nil {
 		return nil, err
 	}

@@ -17,12 +17,10 @@ import (
 // consumers has one for each user, queue and user group that jobs have. Only jobs tell a user's Unix groups.
 func consumers(view *cluster.State) (all []config.Consumer) {
 	type key struct{ user, queue, group string }
-	seen, last := make(map[key]bool), key{}
+	seen := make(map[key]bool)
 	for job := range view.Jobs() {
-		if next := (key{job.User, job.Queue, job.UserGroup}); next != last && !seen[next] {
-			all, seen[next] = append(all, cluster.ConsumerOf(job.Job)), true
-		} else {
-			last = next
+		if k := (key{job.User, job.Queue, job.UserGroup}); !seen[k] {
+			all, seen[k] = append(all, cluster.ConsumerOf(job.Job)), true
 		}
 	}
 	return all

@@ -11,16 +11,23 @@ import (
 	"basalt/internal/lsf/config"
 )
 
-func (c *call) userRecords(view *cluster.State, names []string, inSlots bool) []*api.UserRecord {
-	people := map[string]config.Person{c.Caller.User: person(c.Caller)}
-	if len(names) == 0 {
-		names = []string{c.Caller.User}
-	} else {
+// people has, by name, the caller and, if others are asked about, those who have jobs.
+func (c *call) people(view *cluster.State, asked []string) map[string]config.Person {
+	people := make(map[string]config.Person)
+	if len(asked) > 0 {
 		for _, who := range consumers(view) {
 			people[who.Name] = who.Person
 		}
 	}
-	if slices.Contains(names, "all") {
+	people[c.Caller.User] = person(c.Caller)
+	return people
+}
+
+func (c *call) userRecords(view *cluster.State, names []string, inSlots bool) []*api.UserRecord {
+	people := c.people(view, names)
+	if len(names) == 0 {
+		names = []string{c.Caller.User}
+	} else if slices.Contains(names, "all") {
 		names = everyUser(view.Config, people)
 	}
 	var records []*api.UserRecord
