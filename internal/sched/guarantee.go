@@ -59,7 +59,7 @@ func (f *fitter) unmet(pool *config.GuaranteePool, use cluster.PoolUse) (own, ot
 // keptIdle is how much of the others' unmet guarantees the job may not take.
 func (f *fitter) keptIdle(pool *config.GuaranteePool, use cluster.PoolUse, unmet float64) float64 {
 	switch {
-	case !f.borrowing || f.loanRefusal(pool, use) != loanGranted:
+	case !f.borrowing || f.loanRefusal(pool, use) != LoanGranted:
 		return unmet
 	case pool.Loans.Queues[f.queue] == config.BorrowsFreely:
 		return 0
@@ -67,26 +67,28 @@ func (f *fitter) keptIdle(pool *config.GuaranteePool, use cluster.PoolUse, unmet
 	return min(unmet, pool.Loans.Retain.Of(use.Total))
 }
 
-type loanRefusal uint8
+// LoanRefusal is why a job may not borrow from a guaranteed pool.
+type LoanRefusal uint8
 
+// The refusals follow LOAN_POLICIES.
 const (
-	loanGranted loanRefusal = iota
-	queueMayNotBorrow
-	tooLongForLoan
-	ownersWait
+	LoanGranted LoanRefusal = iota
+	QueueMayNotBorrow
+	TooLongForLoan
+	ClosedOnDemand
 )
 
-func (f *fitter) loanRefusal(pool *config.GuaranteePool, use cluster.PoolUse) loanRefusal {
+func (f *fitter) loanRefusal(pool *config.GuaranteePool, use cluster.PoolUse) LoanRefusal {
 	loans := &pool.Loans
 	switch right := loans.Queues[f.queue]; {
 	case right == config.NoBorrowing:
-		return queueMayNotBorrow
+		return QueueMayNotBorrow
 	case right == config.Borrows && loans.Duration > 0 && (f.unbounded || f.need.runs.Seconds > int64(loans.Duration.Seconds())):
-		return tooLongForLoan
+		return TooLongForLoan
 	case loans.CloseOnDemand && OwnersWait(f.values.State, pool, use, f.class):
-		return ownersWait
+		return ClosedOnDemand
 	}
-	return loanGranted
+	return LoanGranted
 }
 
 // OwnersWait reports whether a class other than the given one has pending jobs and does not use its guarantee.
@@ -113,7 +115,7 @@ func (f *fitter) belongsToOwner(host *cluster.Host) bool {
 	for i, guarantee := range pool.Guarantees {
 		owned = owned || guarantee.Class != f.class && host.UnitsUsed(guarantee.Class) > 0 && use.Used[i] <= use.Guaranteed(pool, i)
 	}
-	return owned && (!f.borrowing || f.loanRefusal(pool, use) != loanGranted)
+	return owned && (!f.borrowing || f.loanRefusal(pool, use) != LoanGranted)
 }
 
 // guaranteesEased reports whether a guarantee may allow some job more than at the last call.

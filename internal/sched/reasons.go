@@ -40,6 +40,8 @@ type Waiting struct {
 	Reasons []*api.Reason
 	// Eligible says that they lack only resources.
 	Eligible bool
+	// Cause is what keeps pending elements out of the line. It is InLine if nothing does, and Blocker then says more.
+	Cause Cause
 }
 
 // Reasons yields the parts of a span of like elements, each with why it waits.
@@ -53,11 +55,11 @@ func (e *Explainer) Reasons(job *cluster.Job, span cluster.Span, element cluster
 			e.terms, e.dependency = element.Terms, dependencyOf(element.Terms, job.Array).judged(e.state)
 		}
 		for part, verdict := range e.dependency.over(e.state, span, element) {
-			why := Waiting{Reasons: because("Job dependency condition not satisfied")}
+			why := Waiting{Reasons: because("Job dependency condition not satisfied"), Cause: Dependency}
 			if verdict.Holds {
 				why = e.pending(job, element)
 			} else if verdict.Final {
-				why.Reasons = because("Dependency condition invalid or never satisfied")
+				why.Reasons, why.Cause = because("Dependency condition invalid or never satisfied"), DeadDependency
 			}
 			if !yield(part, why) {
 				return
@@ -87,24 +89,25 @@ func (e *Explainer) suspension(element cluster.Element) []*api.Reason {
 }
 
 func (e *Explainer) pending(job *cluster.Job, element cluster.Element) Waiting {
+	var cause Cause
 	var text string
 	switch options, err := compile(e.state, element.Terms, job.AvoidedHosts); {
 	case cluster.Time(element.Terms.Spec.BeginTime) > e.now:
-		text = "Job has a specified start time"
+		cause, text = BeginTime, "Job has a specified start time"
 	case cluster.Time(element.Marks.GetRetryTime()) > e.now && element.Marks.PreExecFailures > 0:
-		text = preExecFailed
+		cause, text = RetryPause, preExecFailed
 	case cluster.Time(element.Marks.GetRetryTime()) > e.now:
-		text = "Requeued job is waiting for rescheduling"
+		cause, text = RetryPause, "Requeued job is waiting for rescheduling"
 	case atArrayLimit(job):
-		text = "The job array has reached its job slot limit"
+		cause, text = ArrayLimit, "The job array has reached its job slot limit"
 	case err != nil:
-		text = "Job's request is not valid in the current configuration (" + err.Error() + ")"
+		cause, text = Invalid, "Job's request is not valid in the current configuration ("+err.Error()+")"
 	case e.state.GroupIsFull(element.Terms.JobGroup):
-		text = "The specified job group has reached its job limit"
+		cause, text = GroupLimit, "The specified job group has reached its job limit"
 	default:
 		return e.blocked(e.fitter(element.Terms, options[0]))
 	}
-	return Waiting{Reasons: because(text)}
+	return Waiting{Reasons: because(text), Cause: cause}
 }
 
 // fitter judges as the scheduler does in the end, when it has come to loans.
@@ -127,5 +130,5 @@ func (e *Explainer) blocked(f *fitter) Waiting {
 	if limit, exceeded := f.exceeded(); exceeded {
 		return Waiting{Reasons: because(limit.why.sentence())}
 	}
-	return Waiting{e.lacking(f), true}
+	return Waiting{Reasons: e.lacking(f), Eligible: true}
 }

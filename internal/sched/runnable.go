@@ -146,8 +146,7 @@ func (f *fitter) largest(resource *resreq.Resource, hosts []*cluster.Host) strin
 }
 
 func quantity(resource *resreq.Resource, value float64) string {
-	switch resource.ID {
-	case resreq.Mem, resreq.Swp, resreq.Tmp, resreq.MaxMem, resreq.MaxSwp, resreq.MaxTmp:
+	if resource.IsSize() {
 		return lsf.Size{Value: value}.In(lsf.MB).String()
 	}
 	return fmt.Sprintf("%g", value)

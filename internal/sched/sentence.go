@@ -91,10 +91,11 @@ func (o obstacle) limitSentence() string {
 		what = o.resource.Name
 	}
 	return fmt.Sprintf("Resource limit defined %s has been reached (Resource: %s, Limit Name: %s, Limit Value: %s)",
-		scopeOf(counter.Counter), what, counter.Name, amountOf(o.resource, o.limit))
+		scopeOf(counter.Counter), what, counter.Name, Quantity(o.resource, o.limit))
 }
 
-func amountOf(resource *resreq.Resource, value float64) string {
+// Quantity shows an amount of a resource, or else a count.
+func Quantity(resource *resreq.Resource, value float64) string {
 	if resource == nil {
 		return fmt.Sprintf("%.10g", value)
 	}

@@ -75,7 +75,15 @@ func counted[N ~int | ~uint32](n N, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-func number(n float64) string { return strconv.FormatFloat(n, 'g', 6, 64) }
+// agree adds the verb.
+func agree(n int, noun, singular, plural string) string {
+	if n == 1 {
+		return counted(n, noun) + " " + singular
+	}
+	return counted(n, noun) + " " + plural
+}
+
+func number(n float64) string { return strconv.FormatFloat(n, 'g', 10, 64) }
 
 // who names an actor, or else gives their role.
 func who(actor *api.Actor, role string) string {

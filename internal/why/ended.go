@@ -1,6 +1,8 @@
 package why
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"basalt/api"
@@ -24,7 +26,7 @@ func (s subject) ended() *account {
 	if a.Reason = s.Outcome.GetReason(); s.Outcome != nil {
 		a.ExitCode = s.Outcome.ExitCode
 	}
-	if detail := s.Outcome.GetDetail(); detail != "" {
+	if detail := s.Outcome.GetDetail(); detail != "" && !strings.Contains(a.Summary, detail) {
 		a.detail("The record adds: %s.", detail)
 	}
 	finish := s.date(cluster.Time(s.Outcome.GetFinishTime()))
@@ -51,7 +53,7 @@ func (s subject) end() *account {
 	if a := s.limitReached(); a != nil {
 		return a
 	}
-	if a := s.killed(); a != nil {
+	if a := cmp.Or(s.endedByReservation(), s.killed()); a != nil {
 		return a
 	}
 	switch s.Outcome.GetReason() {
@@ -108,6 +110,20 @@ func (s subject) orphaned() *account {
 	return a
 }
 
+// endedByReservation is nil unless the scheduler acted for a reservation's creator, which it does from no host.
+func (s subject) endedByReservation() *account {
+	creator := s.Marks.GetKilledBy()
+	if creator == nil || creator.Host != "" {
+		return nil
+	}
+	a := because("reservation", "It was killed because %s. %s made that reservation.", creator.Comment, creator.User)
+	if a.By = creator; s.Outcome.GetReason() == api.TermReason_TERM_DEADLINE {
+		a.Reservation = s.Terms.Spec.Reservation
+		return a.remedy("A job outlives its reservation if that is open (brsvadd -o), or if it has no -U.")
+	}
+	return a.remedy("With a -We or -W that covers its run it waits for the reservation to pass, and with -r it is requeued.")
+}
+
 // killed is nil unless a user or a policy did it.
 func (s subject) killed() *account {
 	actor, administrator, how := s.Marks.GetKilledBy(), false, "bkill"
@@ -142,5 +158,5 @@ func (s subject) killedByPolicy() *account {
 	if s.Marks.GetSuspension() == nil {
 		return because("policy", "The scheduler ended it (%s).", reason.Sentence())
 	}
-	return s.suspension("It was killed").remedy("With bsub -r it may be requeued instead.")
+	return s.suspension("It was killed").detail("Queue %s kills where it could suspend, by its TERMINATE_WHEN.", s.Terms.Queue)
 }

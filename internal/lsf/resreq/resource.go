@@ -82,3 +82,8 @@ func Text(s string) Value { return Value{Defined: true, Text: s} }
 type Host interface {
 	Value(*Resource) Value
 }
+
+// IsSize reports whether the resource's values are megabytes.
+func (r *Resource) IsSize() bool {
+	return r.ID == Mem || r.ID == Swp || r.ID == Tmp || r.ID == MaxMem || r.ID == MaxSwp || r.ID == MaxTmp
+}
