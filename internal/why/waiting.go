@@ -125,7 +125,7 @@ func (w waiter) start(cause sched.Cause) *api.StartEstimate {
 	case f.Bounded:
 		start.Unknown = fmt.Sprintf("it lies beyond the forecast, which follows the next %s, up to %s", counted(f.Starts, "start"), w.date(f.Reach))
 	case f.Endless > 0:
-		start.Unknown = fmt.Sprintf("%s no run limit or estimate to end by, such as %s", agree(f.Endless, "job", "has", "have"), w.jobWords(f.OldestEndless))
+		start.Unknown = fmt.Sprintf("%s, such as %s", agree(f.Endless, "job", "has no run limit or is suspended", "have no run limit or are suspended"), w.jobWords(f.OldestEndless))
 	default:
 		start.Unknown = "it would still be blocked when all other jobs have ended"
 	}
