@@ -102,8 +102,6 @@ func (b blocked) hostsOut() *account {
 	case host.Closure != nil:
 		return a.detail("%s was closed by %s on %s.", host.Name, host.Closure.By.GetUser(), b.date(cluster.Time(host.Closure.Time))).
 			doneBy(host.Closure.By).remedy("An administrator can open it: badmin hopen %s", host.Name)
-	case host.Closed():
-		return a.detail("%s is closed, as %s.", host.Name, host.Profile.ClosedBecause)
 	default:
 		return a.detail("The DISPATCH_WINDOW of %s, %s, is closed until %s.", host.Name, host.Profile.DispatchWindow, b.date(host.Dispatch.Change))
 	}
