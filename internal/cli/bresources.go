@@ -99,11 +99,11 @@ func (b *bresources) printPool(c *console, pool *api.GuaranteePoolRecord) {
 
 func printPoolSummary(c *console, columns []*poolFigures) {
 	line := func(label string, cell func(*poolFigures) string) {
-		row := fmt.Sprintf("%-30s", label)
+		row := []string{fmt.Sprintf("%-30s", label)}
 		for _, column := range columns {
-			row += fmt.Sprintf(" %10s", cell(column))
+			row = append(row, fmt.Sprintf(" %10s", cell(column)))
 		}
-		c.Line(row)
+		c.Line(row...)
 	}
 	c.Section("RESOURCE SUMMARY:")
 	line("", (*poolFigures).GetUnit)
