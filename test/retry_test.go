@@ -58,6 +58,8 @@ func TestACommandWhoseReplyIsLostActsOnce(t *testing.T) {
 		// Done twice, this would go on to the next newest.
 		{[]string{"bkill", "-J", "twin"}, "Job <2> is being terminated\n"},
 		{[]string{"bjobs", "-a", "-noheader", "-o", "id stat"}, "1 PSUSP\n2 EXIT\n"},
+		{[]string{"brsvadd", "-s", "-m", "all", "-t", "8-9"}, "Reservation system#0 is created\n"},
+		{[]string{"brsvdel", "system#0"}, "Reservation system#0 is being deleted\n"},
 	} {
 		if got, err := lossy.run(step.args...); got != step.want {
 			t.Fatalf("%q printed %q, want %q: %v", step.args, got, step.want, err)

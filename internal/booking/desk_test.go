@@ -35,12 +35,15 @@ func newSite(t rapid.TB) *site {
 		{Name: "lsb.hosts", Text: "Begin Host\nHOST_NAME MXJ\na 4\nfree ()\naway !\nEnd Host\n"},
 		{Name: "lsb.queues", Text: "Begin Queue\nQUEUE_NAME=normal\nEnd Queue\n"},
 	}, s.now.In(zone)), s.now))
-	for _, host := range []string{"a", "free"} {
-		described := &api.HostDescribed{Host: host, Facts: &api.HostFacts{Cpus: 8}}
-		s.check(s.state.Apply(&api.Event{Kind: &api.Event_HostDescribed{HostDescribed: described}}, s.now))
-		s.state.ReportLoad(host, new(api.Load))
-	}
+	s.join("a")
+	s.join("free")
 	return s
+}
+
+func (s *site) join(host string) {
+	described := &api.HostDescribed{Host: host, Facts: &api.HostFacts{Cpus: 8}}
+	s.check(s.state.Apply(&api.Event{Kind: &api.Event_HostDescribed{HostDescribed: described}}, s.now))
+	s.state.ReportLoad(host, new(api.Load))
 }
 
 func (s *site) check(err error) {
@@ -161,6 +164,10 @@ func TestHostsOfUnknownSize(t *testing.T) {
 	away.WholeHosts = true
 	_, err = s.ask(away)
 	s.check(err)
+	s.join("away")
+	if host, _ := s.state.HostNamed("away"); host.Bookings[0].Slots != 8 {
+		t.Errorf("the whole host has %d of its 8 slots reserved", host.Bookings[0].Slots)
+	}
 }
 
 // A reservation is accepted exactly if a look at every hour finds room for it.

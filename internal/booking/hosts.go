@@ -3,6 +3,7 @@ package booking
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -87,7 +88,8 @@ func (d *desk) candidates() ([]*cluster.Host, error) {
 		return nil, err
 	}
 	// -f adds the hosts that take no jobs at present, after all the others.
-	return slices.Concat(slices.DeleteFunc(slices.Clone(hosts), isOut), slices.DeleteFunc(hosts, func(h *cluster.Host) bool { return !isOut(h) })), nil
+	out := slices.DeleteFunc(slices.Clone(hosts), func(host *cluster.Host) bool { return !isOut(host) })
+	return append(slices.DeleteFunc(hosts, isOut), out...), nil
 }
 
 func isOut(host *cluster.Host) bool { return host.Load == nil || host.Closed() }
@@ -126,30 +128,28 @@ func (d *desk) addHosts() error {
 	if err != nil {
 		return err
 	}
-	l, held, wanted, got := d.newLedger(), holdingOf(d.next), int(d.Count), 0
+	l, held, wanted, got := d.newLedger(), holdingOf(d.next), cmp.Or(int(d.Count), math.MaxInt), 0
 	var obstacles, unlimited []string
 	for _, host := range hosts {
-		if wanted > 0 && got == wanted {
+		if got == wanted {
 			break
 		}
 		slots, obstacle := d.offer(l, host, held.slots[host.Name])
 		if obstacle != "" {
 			obstacles = append(obstacles, obstacle)
 		}
-		switch {
-		case slots == 0:
+		if slots == 0 {
 			continue
-		case d.next.WholeHosts:
-			got++
-		default:
-			slots = min(slots, cmp.Or(max(wanted-got, 0), slots))
-			if got += slots; host.MaxSlots == cluster.NoSlotLimit {
+		}
+		if !d.next.WholeHosts {
+			if slots = min(slots, wanted-got); host.MaxSlots == cluster.NoSlotLimit {
 				unlimited = append(unlimited, host.Name)
 			}
 		}
+		got += d.units(slots)
 		held.add(host.Name, slots)
 	}
-	if got < max(wanted, 1) || d.next.System && len(obstacles) > 0 {
+	if got < max(int(d.Count), 1) || d.next.System && len(obstacles) > 0 {
 		return d.shortage(got, obstacles)
 	}
 	if len(unlimited) > 0 {

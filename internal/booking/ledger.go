@@ -71,17 +71,8 @@ func (l *ledger) periodsOf(b *cluster.Booking) []cluster.Period {
 	return periods
 }
 
-// others are the host's other reservations. One of whole hosts has all the slots, however many those have become.
-func (l *ledger) others(host *cluster.Host) (others []cluster.Booked) {
-	for _, booked := range host.Bookings {
-		if booked.WholeHosts {
-			booked.Slots = host.MaxSlots
-		}
-		if booked.Serial != l.serial {
-			others = append(others, booked)
-		}
-	}
-	return others
+func (l *ledger) others(host *cluster.Host) []cluster.Booked {
+	return slices.DeleteFunc(slices.Clone(host.Bookings), func(booked cluster.Booked) bool { return booked.Serial == l.serial })
 }
 
 func (l *ledger) peakOn(host *cluster.Host) peak {

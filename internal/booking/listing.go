@@ -42,7 +42,7 @@ func Records(state *cluster.State, request *api.BookingRequest, now cluster.Time
 			}
 			record := *records[b.Id]
 			record.Booking, record.Next, record.Active = c.shownBooking(b.Booking), c.shownPeriod(coming), coming.Begin <= now
-			if record.Hosts = hostUses(state, b.Booking); !yield(&record) {
+			if record.Hosts = hostUses(state, b); !yield(&record) {
 				return
 			}
 		}
@@ -69,13 +69,14 @@ func (c clock) shownBooking(b *api.Booking) *api.Booking {
 	return copied
 }
 
-func hostUses(state *cluster.State, b *api.Booking) (uses []*api.HostUse) {
+func hostUses(state *cluster.State, b *cluster.Booking) (uses []*api.HostUse) {
 	for _, booked := range b.Hosts {
 		slots := int(booked.Slots)
-		if host, found := state.HostNamed(booked.Host); found && b.WholeHosts {
-			slots = host.MaxSlots
+		if host, found := state.HostNamed(booked.Host); found {
+			slots = b.SlotsOn(host, booked)
 		}
-		uses = append(uses, hostUse(booked.Host, usedOn(state, booked.Host, b.Id), slots))
+		// A job without -U may have other slots of the host as well.
+		uses = append(uses, hostUse(booked.Host, min(usedOn(state, booked.Host, b.Id), slots), slots))
 	}
 	return uses
 }
@@ -135,7 +136,7 @@ func PlannerHosts(state *cluster.State, words []string) (hosts []*api.HostUse, _
 	}
 	for host := range state.Hosts() {
 		if choice.Level[host.Index] != config.Excluded && len(host.Bookings) > 0 {
-			hosts = append(hosts, hostUse(host.Name, host.UsedSlots, host.MaxSlots))
+			hosts = append(hosts, hostUse(host.Name, 0, host.MaxSlots))
 		}
 	}
 	return hosts, nil

@@ -13,7 +13,7 @@ import (
 // MaxUsers bounds a reservation's list of users and groups.
 const MaxUsers = 1000
 
-// owners are those whose ADVRSV_USER_LIMIT a reservation counts against.
+// owners are those whom a reservation is listed under.
 func owners(b *api.Booking) []string {
 	if b.System {
 		return []string{systemOwner}

@@ -30,20 +30,20 @@ func (d *desk) checkVictims() error {
 	if len(victims) == 0 {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("jobs that still run on %s are killed, or requeued if rerunnable. These are expected to (%d):",
-		d.clock().words(opens), len(victims))}
+	var lines []string
 	for _, v := range victims[:min(len(victims), maxVictimLines)] {
 		lines = append(lines, d.describeVictim(v))
 	}
 	if more := len(victims) - maxVictimLines; more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))
 	}
+	fate := "opens on " + d.clock().words(opens) + ", and then kills these jobs unless they have ended:"
 	if !d.Force {
-		lines[0] = "The " + lines[0]
-		return lsf.Refuse("The system reservation would kill running jobs", append(lines, "Choose a later time, or add -f to go ahead.")...)
+		return lsf.Refuse("The system reservation would kill running jobs",
+			slices.Concat([]string{"It " + fate}, lines, []string{"Choose a later time, or add -f to go ahead."})...)
 	}
-	d.warn("the %s", lines[0])
-	d.warnings = append(d.warnings, lines[1:]...)
+	d.warn("the reservation %s", fate)
+	d.warnings = append(d.warnings, lines...)
 	return nil
 }
 
@@ -82,7 +82,7 @@ func (d *desk) describeVictim(v victim) string {
 		end = "is expected to end on " + d.clock().words(v.End)
 	}
 	if v.Terms.Rerunnable {
-		end += ", and is rerunnable"
+		end += ", and would be requeued"
 	}
 	return fmt.Sprintf("  Job <%s> of %s on %s %s.", name, v.Terms.User, v.host, end)
 }

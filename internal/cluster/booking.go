@@ -42,10 +42,7 @@ func Periods(b *api.Booking, after Time, zone *time.Location) iter.Seq[Period] {
 		}
 		for next := range w.Periods(after.In(zone)) {
 			period := Period{TimeOf(next.Begin), TimeOf(next.End)}
-			disabled := slices.ContainsFunc(b.Disabled, func(off *api.Period) bool {
-				return Time(off.BeginTime) <= period.Begin && period.Begin < Time(off.EndTime)
-			})
-			if !disabled && !yield(period) {
+			if !b.Skips(int64(period.Begin)) && !yield(period) {
 				return
 			}
 		}
@@ -60,6 +57,14 @@ func (b *Booking) PeriodAt(t Time) (Period, bool) {
 		}
 	}
 	return Period{}, false
+}
+
+// SlotsOn is the reservation's part of one of its hosts. A whole host has all the slots, however many those become.
+func (b *Booking) SlotsOn(host *Host, booked *api.BookedHost) int {
+	if b.WholeHosts {
+		return host.MaxSlots
+	}
+	return int(booked.Slots)
 }
 
 // IsFor reports whether a reservation is a person's to use.
@@ -132,8 +137,8 @@ func (s *State) scheduleBookings() (byHost map[config.HostIndex][]Booked) {
 			s.calendar.changesAt(b.Periods[0].End, s.now)
 		}
 		for _, booked := range b.Hosts {
-			if host, found := s.Config.Host(booked.Host); found {
-				byHost[host.Index] = append(byHost[host.Index], Booked{b, int(booked.Slots)})
+			if host, found := s.HostNamed(booked.Host); found {
+				byHost[host.Index] = append(byHost[host.Index], Booked{b, b.SlotsOn(host, booked)})
 			}
 		}
 	}

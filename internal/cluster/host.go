@@ -3,6 +3,7 @@ package cluster
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"basalt/api"
 	"basalt/internal/lsf/config"
@@ -154,6 +155,9 @@ func (s *State) describeHost(event *api.HostDescribed) {
 	s.facts.Set(event.Host, event.Facts)
 	if host, found := s.HostNamed(event.Host); found {
 		s.changeHost(host, HostDescribed, func(host *Host) { s.describe(host, event.Facts) })
+		if slices.ContainsFunc(host.Bookings, func(b Booked) bool { return b.WholeHosts && b.Slots != s.Host(host.Index).MaxSlots }) {
+			s.readCalendar()
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package sched
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -35,10 +36,10 @@ func (a applicant) entitlement() error {
 }
 
 // bookedHosts yields those of a reservation's hosts that the configuration has, with its slots there.
-func (a applicant) bookedHosts(b *cluster.Booking) func(yield func(*cluster.Host, int) bool) {
+func (a applicant) bookedHosts(b *cluster.Booking) iter.Seq2[*cluster.Host, int] {
 	return func(yield func(*cluster.Host, int) bool) {
 		for _, booked := range b.Hosts {
-			if host, found := a.state.HostNamed(booked.Host); found && !yield(host, int(booked.Slots)) {
+			if host, found := a.state.HostNamed(booked.Host); found && !yield(host, b.SlotsOn(host, booked)) {
 				return
 			}
 		}
@@ -90,8 +91,8 @@ func (q queueRules) namesHostOutside(reserved []string) bool {
 
 // maintenanceWarning is for a job without an end, if a system reservation is too far off to keep it waiting.
 func (a applicant) maintenanceWarning(admission *Admission) []string {
-	c, job := a.state.Config, admission.Job
-	if cluster.Expected(job).Seconds > 0 || c.DrainForSystem || a.started {
+	c, job, named := a.state.Config, admission.Job, admission.fitter.booking
+	if cluster.Expected(job).Seconds > 0 || c.DrainForSystem || a.started || named != nil && !named.Open {
 		return nil
 	}
 	first, opens := (*cluster.Booking)(nil), cluster.Never
@@ -113,9 +114,21 @@ func (a applicant) maintenanceWarning(admission *Admission) []string {
 
 func (a applicant) mayRunIn(b *cluster.Booking, f *fitter) bool {
 	for host := range a.bookedHosts(b) {
-		if f.staticObstacle(host) == noObstacle {
+		if f.staticObstacle(host) == noObstacle && f.slotsEver(host) > 0 {
 			return true
 		}
 	}
 	return false
+}
+
+// slotsEver is the most that the job could have of a host, which with -U is what its reservation has.
+func (f *fitter) slotsEver(host *cluster.Host) int {
+	if f.booking == nil {
+		return host.MaxSlots
+	}
+	i := slices.IndexFunc(host.Bookings, func(booked cluster.Booked) bool { return booked.Id == f.named })
+	if i < 0 || f.exclusive && host.Bookings[i].Slots < host.MaxSlots {
+		return 0
+	}
+	return min(host.Bookings[i].Slots, host.MaxSlots)
 }

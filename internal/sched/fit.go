@@ -194,7 +194,7 @@ func (f *fitter) hostObstacle(host *cluster.Host) obstacleKind {
 // freeSlots is how many slots the job could have on a host for as long as it runs, and what keeps it from more.
 func (f *fitter) freeSlots(host *cluster.Host) (int, obstacle) {
 	if f.values.Outlook == cluster.Ever {
-		return host.MaxSlots, obstacle{kind: full}
+		return f.slotsEver(host), obstacle{kind: full}
 	}
 	kind, slots := f.hostObstacle(host), host.MaxSlots-host.UsedSlots
 	switch {

@@ -73,24 +73,30 @@ func (f *fitter) neverRuns() error {
 	}
 	var listed []*cluster.Host
 	for host := range f.values.State.Hosts() {
-		if f.listObstacle(host) == noObstacle && host.MaxSlots > 0 {
+		if f.listObstacle(host) == noObstacle && f.slotsEver(host) > 0 {
 			listed = append(listed, host)
 		}
 	}
 	if len(listed) == 0 && len(f.barred) > 0 {
 		return lsf.Refuse(neverRunsMessage, fmt.Sprintf("The hosts of %s are in host partitions where you have no share; \"bhpart\" lists them.", f.scope()))
 	}
-	if len(listed) == 0 {
+	if len(listed) == 0 && f.booking != nil && f.exclusive {
+		return lsf.Refuse(neverRunsMessage, fmt.Sprintf("It needs whole hosts, and %s has none.", f.scope()))
+	} else if len(listed) == 0 {
 		return lsf.Refuse(neverRunsMessage, fmt.Sprintf("No host of %s has job slots (MXJ in lsb.hosts).", f.scope()))
 	}
 	return lsf.Refuse(neverRunsMessage, f.unmetTerms(listed)...)
 }
 
 func (f *fitter) scope() string {
-	if f.asked != nil {
-		return fmt.Sprintf("queue <%s> with this -m", f.queue.Name)
+	scope := fmt.Sprintf("queue <%s>", f.queue.Name)
+	if f.booking != nil {
+		scope += " in reservation " + f.named
 	}
-	return fmt.Sprintf("queue <%s>", f.queue.Name)
+	if f.asked != nil {
+		scope += " with this -m"
+	}
+	return scope
 }
 
 // unmetTerms counts the hosts that meet each thing that the job asks for.
