@@ -156,6 +156,6 @@ func (d *desk) disable() (err error) {
 	case len(kept) >= maxDisabled:
 		return lsf.Refuse("Too many disabled periods", fmt.Sprintf("A reservation has up to %d.", maxDisabled))
 	}
-	d.next.Disabled = append(kept, &api.Period{BeginTime: int64(off.Begin), EndTime: int64(off.End)})
+	d.next.Disabled = slices.Concat(kept, []*api.Period{{BeginTime: int64(off.Begin), EndTime: int64(off.End)}})
 	return d.checkReach(off.End)
 }

@@ -77,6 +77,8 @@ var confSettings = scope{title: "lsf.conf", settings: append([]setting{
 	{status: NotNeeded, location: true, note: "a port or address of LSF's daemons", names: `*_PORT *_PORT_RANGE
 		LSF_SERVER_HOSTS EGO_MASTER_LIST LSF_MQ_BROKER_HOSTS MQTT_BROKER_HOST`},
 	{status: Unsupported, location: true, note: "changes made with bconf are not read", names: "LSF_LIVE_CONFDIR"},
+	{status: NotNeeded, note: "a job that outlives its reservation is never suspended for that",
+		names: "LSB_DISABLE_SUSPEND_AR_JOBS LSB_DISABLE_SUSPEND_FOR_OPEN_AR"},
 	{status: NotNeeded, note: "describes LSF's installation", names: `LSF_VERSION LSF_DEFAULT_INSTALL LSB_MODE
 		LSF_ENABLE_EGO LSF_EGO_DAEMON_CONTROL EGO_* LSF_LICENSE_FILE LSF_ENTITLEMENT_FILE LSB_NCPU_ENFORCE LSF_RSH
 		LSF_ENABLE_EXTSCHEDULER LSF_ENABLE_CSA LSF_MISC_* LSF_AM_OPTIONS LSF_AFS_CELLNAME`},

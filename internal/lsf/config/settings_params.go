@@ -88,6 +88,7 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 	{status: Unsupported, note: needsClusters, names: "GLOBAL_FAIRSHARE_*"},
 	{status: Unsupported, note: preemptsAtAnyAge, names: "PREEMPT_DELAY NO_PREEMPT_* MAX_TOTAL_TIME_PREEMPT"},
 	{status: Unsupported, note: "only slots are preempted, and the choice of victims is fixed", names: "PREEMPT* MAX_JOB_PREEMPT_RESET"},
+	{status: Unsupported, note: "reservations choose hosts and keep jobs out by fixed rules", names: "AR_AVAILABLE_STATUS AR_RUNLIMIT_CHECK"},
 	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
 	{status: Unsupported, note: "has no effect", names: `CLEAN_PERIOD_DONE MAX_JOBID
 		JOB_PRIORITY_OVER_TIME JOB_CWD_TTL
