@@ -19,6 +19,8 @@ type Plan struct {
 	Start Time
 	// End is when the job is expected to have ended.
 	End Time
+	// Serial is higher than that of every job which had a plan before.
+	Serial int
 	// Since is when the job was first given a plan.
 	Since Time
 	// DelayedBy is the last job to have put it off by running longer than expected, or zero.
@@ -47,25 +49,30 @@ func (s *State) ReplacePlan(old, next *Plan) {
 	default:
 		s.plans[i] = next
 	}
+	gathered := make(map[config.HostIndex]int)
 	if old != nil {
-		s.hold(old, -1)
+		s.hold(old, -1, gathered)
 	}
 	if next != nil {
-		s.hold(next, +1)
+		s.hold(next, +1, gathered)
 	}
 }
 
-// hold charges a plan to its hosts, limits and fair-share accounts, or with a sign of -1 takes it off.
-func (s *State) hold(plan *Plan, sign int) {
+// hold charges a plan to its hosts, limits and fair-share accounts, or with a sign of -1 takes it off. What it
+// has gathered passes from the one call to the other.
+func (s *State) hold(plan *Plan, sign int, gathered map[config.HostIndex]int) {
 	who := &Claimant{Job: JobOf(plan.Terms), Terms: plan.Terms, Consumer: s.Consumer(plan.Terms), Plan: plan}
 	for _, share := range plan.Shares {
 		if host, found := s.HostNamed(share.Host); found && sign > 0 {
 			s.changeHost(host, HostFilled, func(host *Host) {
-				host.Holds = append(slices.Clip(host.Holds), s.claim(who, share, host, plan.End))
+				hold := s.claim(who, share, host, plan.End)
+				hold.Gathered = min(gathered[host.Index], hold.Slots)
+				host.Holds = append(slices.Clip(host.Holds), hold)
 			})
 		} else if found {
 			s.changeHost(host, HostReleased, func(host *Host) {
-				host.Holds = slices.DeleteFunc(slices.Clone(host.Holds), func(hold Claim) bool { return hold.Plan == plan })
+				i := slices.IndexFunc(host.Holds, func(hold Claim) bool { return hold.Plan == plan })
+				gathered[host.Index], host.Holds = host.Holds[i].Gathered, slices.Delete(slices.Clone(host.Holds), i, i+1)
 			})
 		}
 		for _, reservation := range share.Reserved {
@@ -103,17 +110,19 @@ func (s *State) PromisedTo(plan *Plan, pool *config.Pool) (amount Amount) {
 	return amount
 }
 
-// Gather notes how many of a host's idle slots each of its holds has.
-func (s *State) Gather(host *Host) {
+// Gather notes how many of a host's idle slots each of its holds has, and reports whether that is news.
+func (s *State) Gather(host *Host) bool {
 	holds, kind := slices.Clone(host.Holds), HostFilled
 	for i := range holds {
 		if holds[i].Gathered = host.ReservedSlots(holds[i].Plan); holds[i].Gathered < host.Holds[i].Gathered {
 			kind = HostReleased
 		}
 	}
-	if !slices.Equal(holds, host.Holds) {
+	changed := !slices.Equal(holds, host.Holds)
+	if changed {
 		s.changeHost(host, kind, func(host *Host) { host.Holds = holds })
 	}
+	return changed
 }
 
 // Promised is how much of a shared resource all plans hold.

@@ -31,7 +31,7 @@ func (s *State) adopt(next *config.Config) {
 		s.cover(run.Host, run.covered)
 	}
 	for _, plan := range s.plans {
-		s.hold(plan, +1)
+		s.hold(plan, +1, nil)
 	}
 	s.readCalendar()
 }

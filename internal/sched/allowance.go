@@ -79,7 +79,7 @@ func appendLimits(to []allowance, counter *cluster.Counter, use cluster.LimitUse
 	return to
 }
 
-// allowPromised keeps the job off shared resources that plans will need before it ends.
+// allowPromised keeps the job off shared resources that plans hold. Nobody knows when those come back, so none is lent.
 func (f *fitter) allowPromised() {
 	state := f.values.State
 	for _, usage := range f.usage {
@@ -90,8 +90,7 @@ func (f *fitter) allowPromised() {
 			why, promised := obstacle{kind: shortOfPool, resource: pool.Resource, pool: pool}, cluster.Amount(0)
 			for _, plan := range state.Plans() {
 				queue, _ := state.Config.Queue(plan.Terms.Queue)
-				concerns := f.bindsFrom(plan) < f.endOf(f.need, f.slowest)
-				if amount := state.PromisedTo(plan, pool); amount > 0 && concerns && f.holding(&cluster.Claim{Queue: queue, Claimant: &cluster.Claimant{Plan: plan}}) == binding {
+				if amount := state.PromisedTo(plan, pool); amount > 0 && f.holdingOf(plan, queue) == binding {
 					why.plan, promised = plan, promised+amount
 				}
 			}

@@ -27,11 +27,13 @@ type demand struct {
 	hostTasks []*api.HostTasks // -hostfile
 	class     *config.ServiceClass
 	rights
-	// barred is the host partitions in which it has no share. If partitioned, it keeps to one, or to the hosts of none.
-	barred      []*config.ShareTree
-	partitioned bool
-	partition   *config.ShareTree
-	needsMemory bool
+	// barred is the host partitions in which it has no share. A job keeps to one partition, or to the hosts of none,
+	// and once the demand is partitioned that is chosen.
+	mustChoosePartition bool
+	barred              []*config.ShareTree
+	partitioned         bool
+	partition           *config.ShareTree
+	needsMemory         bool
 	// unbounded says that it has no expected end. Otherwise cpuFactor is that of its run time, and the other two bound
 	// the speeds of hosts.
 	unbounded                   bool
@@ -120,6 +122,7 @@ func demandOf(state *cluster.State, job *api.Job, queue *config.Queue) (demand, 
 		d.slowest, d.fastest = min(d.slowest, model.CPUFactor), max(d.fastest, model.CPUFactor)
 	}
 	for _, tree := range c.ShareTrees {
+		d.mustChoosePartition = d.mustChoosePartition || tree.Partition && queue.Shares == nil
 		if tree.Partition && queue.Shares == nil && state.Consumer(job).Accounts(tree) == nil {
 			d.barred = append(d.barred, tree)
 		}

@@ -39,9 +39,12 @@ func (s *Scheduler) enlist(l *lane, job *cluster.Job) {
 // byPartition returns a demand for each set of hosts that has its own order of jobs.
 func (d *demand) byPartition(c *config.Config) []*demand {
 	demands := []*demand{d}
+	if !d.mustChoosePartition {
+		return demands
+	}
+	d.mustChoosePartition, d.partitioned = false, true
 	for _, tree := range c.ShareTrees {
-		if tree.Partition && d.queue.Shares == nil && !slices.Contains(d.barred, tree) {
-			d.partitioned = true
+		if tree.Partition && !slices.Contains(d.barred, tree) {
 			demands = append(demands, new(*d))
 			demands[len(demands)-1].partition = tree
 		}

@@ -219,15 +219,15 @@ func (f *fitter) freeSlots(host *cluster.Host) (int, obstacle) {
 	}
 	t := f.timeline(host)
 	slots, why := t.slots()
-	if f.exclusive && slots < host.MaxSlots {
-		return 0, why
-	}
 	if f.named != "" {
 		if named, listed := t.namedSlots(); !listed {
 			return 0, obstacle{kind: notBooked}
 		} else if named < slots {
 			slots, why = named, obstacle{kind: bookingFull, booking: f.booking}
 		}
+	}
+	if f.exclusive && slots < host.MaxSlots {
+		return 0, why
 	}
 	return max(slots, 0), why
 }

@@ -141,3 +141,20 @@ func (s *Scheduler) guaranteesEased() (eased bool) {
 	}
 	return eased
 }
+
+// awaitFilling has a shape woken by any change to a host, if a guarantee may be what keeps it from suspending jobs.
+// It would take the host's idle slots first, and so a start there can clear its way.
+func (s *Scheduler) awaitFilling(sh *shape, f *fitter) {
+	if f.evicting && slices.ContainsFunc(f.allowances, func(a allowance) bool { return a.measure >= ofUnits && a.left < float64(f.minTasks) }) {
+		s.fillWaiters[sh] = struct{}{}
+	}
+}
+
+func (s *Scheduler) wakeFillWaiters() {
+	for sh := range s.fillWaiters {
+		sh.wake()
+		s.planner.gained(sh.hosts)
+		s.limited.release(onHosts)
+	}
+	clear(s.fillWaiters)
+}

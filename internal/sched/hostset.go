@@ -81,13 +81,17 @@ func (s *Scheduler) followHosts(changes cluster.Changes) {
 			}
 		}
 		s.noteHost(host)
-		if change.Kind != cluster.HostFilled {
+		// What is left of a host or a package that is broken into, or promised, costs a guarantee nothing.
+		if pool := host.GuaranteePool; change.Kind >= cluster.HostReleased || pool != nil && (pool.Kind != config.SlotPool || len(host.Holds) > 0) {
 			s.gained.Set(uint(host.Index))
 			freed = true
 		}
 		if change.Kind >= cluster.HostFreed && host.Slots[api.JobState_SSUSP] > 0 {
 			s.suspending.Set(uint(host.Index))
 		}
+	}
+	if len(changes.Hosts) > 0 {
+		s.wakeFillWaiters()
 	}
 	for _, pool := range changes.Pools {
 		for _, index := range pool.Hosts {
@@ -115,13 +119,14 @@ func (s *Scheduler) wakeGainers() {
 		if len(set.shapes) == 0 || !set.meets(s.gained) {
 			continue
 		}
-		anyOpen := set.meets(open)
+		anyOpen, woke := set.meets(open), false
 		for sh := range set.shapes {
 			if anyOpen || sh.named != "" || len(sh.queue.Victims) > 0 {
 				sh.wake()
+				woke = true
 			}
 		}
-		if anyOpen {
+		if woke {
 			s.planner.gained(set)
 		}
 	}

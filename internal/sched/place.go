@@ -20,6 +20,21 @@ type part struct {
 // place spreads the job over hosts, which are in order of preference and have no static obstacle. It returns nil
 // if the job does not fit.
 func (f *fitter) place(hosts []*cluster.Host) []part {
+	if !f.mustChoosePartition || f.maxTasks == 1 {
+		return f.placeAlike(hosts)
+	}
+	for rest := hosts; len(rest) > 0; {
+		partition := rest[0].Profile.Partition
+		inside := func(host *cluster.Host) bool { return host.Profile.Partition == partition }
+		if parts := f.placeAlike(slices.DeleteFunc(slices.Clone(rest), func(host *cluster.Host) bool { return !inside(host) })); parts != nil {
+			return parts
+		}
+		rest = slices.DeleteFunc(slices.Clone(rest), inside)
+	}
+	return nil
+}
+
+func (f *fitter) placeAlike(hosts []*cluster.Host) []part {
 	if len(f.hostTasks) > 0 {
 		return f.placeAsListed(hosts)
 	}

@@ -17,7 +17,7 @@ import (
 type planner struct {
 	plans  []*plan // the oldest first
 	byPlan map[*cluster.Plan]*plan
-	shapes map[*shape]struct{} // those whose jobs may have plans
+	shapes []*shape // those whose jobs may have plans
 	// spare is the hosts with idle slots beyond what plans hold, and held those with holds that changed in this pass.
 	spare, held *bitset.BitSet
 	// closed is the scopes that get no more plans in this pass.
@@ -30,9 +30,12 @@ type planner struct {
 // plan is a cluster.Plan and whose it is.
 type plan struct {
 	*cluster.Plan
-	entry *entry
+	entry    *entry
+	consumer *cluster.Consumer
 	// unsure says that one of its hosts has changed, and improvable that another has gained something.
 	unsure, improvable bool
+	// mayBorrow says that its job is yet to be tried on a loan.
+	mayBorrow bool
 }
 
 const (
@@ -47,7 +50,7 @@ const (
 func newPlanner(hosts *bitset.BitSet) planner {
 	credit := plansSaved * int(hosts.Len())
 	return planner{
-		byPlan: make(map[*cluster.Plan]*plan), shapes: make(map[*shape]struct{}), closed: make(map[string]bool),
+		byPlan: make(map[*cluster.Plan]*plan), closed: make(map[string]bool),
 		spare: hosts, held: hosts.Clone(), credit: credit, maxCredit: credit,
 	}
 }
@@ -78,9 +81,16 @@ func (p *planner) noteHost(host *cluster.Host) {
 
 func (p *planner) gained(set *hostSet) {
 	for _, held := range p.plans {
-		held.improvable = held.improvable || held.entry.class.shape.hosts == set
+		held.improvable = held.improvable || slices.ContainsFunc(held.entry.lane.entries, func(e *entry) bool { return e.class.shape.hosts == set })
 	}
 	clear(p.closed)
+}
+
+// released has the plans looked at whose jobs a limit may have held back.
+func (p *planner) released(key cluster.CounterKey) {
+	for _, held := range p.plans {
+		held.improvable = held.improvable || slices.ContainsFunc(held.consumer.Counters, func(c cluster.Counter) bool { return c.Key == key })
+	}
 }
 
 // reserves reports whether the demand's jobs may have plans. One that any free slot would suit cannot starve.
@@ -141,11 +151,13 @@ func (s *Scheduler) adoptPlans() {
 			s.state.ReplacePlan(old, nil)
 			continue
 		}
-		s.planner.add(&plan{Plan: old, entry: lanes[i].entries[old.Option], unsure: true, improvable: true})
+		s.addPlan(&plan{Plan: old, entry: lanes[i].entries[old.Option], unsure: true, improvable: true})
 	}
 }
 
-func (p *planner) add(held *plan) {
+func (s *Scheduler) addPlan(held *plan) {
+	p := &s.planner
+	held.consumer = s.state.Consumer(held.Terms)
 	p.plans, p.byPlan[held.Plan], held.entry.lane.plan = append(p.plans, held), held, held
 }
 
@@ -169,11 +181,15 @@ func (s *Scheduler) promise(e *entry, f forecaster, start cluster.Time, parts []
 	}
 	held := e.lane.plan
 	if held == nil {
+		if n := len(s.planner.plans); n > 0 {
+			next.Serial = s.planner.plans[n-1].Serial + 1
+		}
 		s.state.ReplacePlan(nil, next)
-		s.planner.add(&plan{Plan: next, entry: e})
+		// Guarantees leave more to a job that has a plan.
+		s.addPlan(&plan{Plan: next, entry: e, improvable: len(s.state.Config.GuaranteePools) > 0})
 		return
 	}
-	if next.Since, next.DelayedBy = held.Since, held.DelayedBy; start > held.Start {
+	if next.Serial, next.Since, next.DelayedBy = held.Serial, held.Since, held.DelayedBy; start > held.Start {
 		next.DelayedBy = cmp.Or(s.overrunning(held), held.DelayedBy)
 	}
 	delete(s.planner.byPlan, held.Plan)
@@ -181,9 +197,10 @@ func (s *Scheduler) promise(e *entry, f forecaster, start cluster.Time, parts []
 	held.Plan, s.planner.byPlan[next] = next, held
 }
 
-// gather lets plans have the idle slots that no job has taken in this pass.
-func (s *Scheduler) gather() {
+// gather lets plans have the idle slots that no job has taken in this pass, and reports whether that changed anything.
+func (s *Scheduler) gather() (changed bool) {
 	for host, found := s.takeHost(s.planner.held); found; host, found = s.takeHost(s.planner.held) {
-		s.state.Gather(host)
+		changed = s.state.Gather(host) || changed
 	}
+	return changed
 }

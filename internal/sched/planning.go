@@ -33,7 +33,7 @@ func (s *Scheduler) firstUnplanned(before *entry) (first *entry) {
 	if len(p.shapes) == 0 || len(p.plans) >= cmp.Or(s.state.Config.TimedPlans, defaultPlans) || p.spare.None() {
 		return nil
 	}
-	for sh := range p.shapes {
+	for _, sh := range p.shapes {
 		if p.closed[sh.scope] || before != nil && sh.tier.compare(before.class.shape.tier.rank) > 0 {
 			continue
 		}
@@ -45,12 +45,13 @@ func (s *Scheduler) firstUnplanned(before *entry) (first *entry) {
 			passes:  func(at point) bool { return !sh.unplannable.reaches(at) },
 			accepts: func(e *entry) bool { return e.lane.plan == nil && e.lane.letGo != p.pass },
 		}
-		bound := cmp.Or(first, before)
-		if bound != nil && bound.class.shape.tier == sh.tier {
-			found.best = bound
+		found.best = sh.tier.first
+		if first != nil && first.class.shape.tier == sh.tier {
+			found.best = first
 		}
+		bound := found.best
 		sh.node.settle()
-		if found.within(sh.node); found.best != nil && found.best != bound && found.best.precedes(bound) {
+		if found.within(sh.node); found.best != bound && found.best.precedes(cmp.Or(first, before)) {
 			first = found.best
 		}
 	}
@@ -118,14 +119,40 @@ func (s *Scheduler) improve(held *plan, journal Journal) {
 	if !s.planner.spend(sh.hosts, s.planner.maxCredit/2) {
 		return
 	}
-	now := s.ownFitter(e)
-	if s.startOn(e, now, now.ranked(slices.Collect(s.hostsIn(sh.hosts.members.Intersection(s.open)))), journal) || held.Start == cluster.Never {
+	if held.mayBorrow = true; s.startAnywhere(e.lane, false, journal) || held.Start == cluster.Never {
 		return
 	}
-	f := newForecaster(now)
+	f := newForecaster(s.ownFitter(e))
 	if start, parts := f.earliest(s.hostsIn(sh.hosts.members), held.Start); parts != nil && start > s.now {
 		s.promise(e, f, start, parts)
 	}
+}
+
+// startAnywhere looks at every host, as boards do not know that a job may use what its own plan holds.
+func (s *Scheduler) startAnywhere(l *lane, borrowing bool, journal Journal) bool {
+	for _, e := range l.entries {
+		f, members := s.fitterFor(e), e.class.shape.hosts.members
+		if f.borrowing = borrowing; s.startOn(e, f, f.ranked(slices.Collect(s.hostsIn(members.Intersection(s.open)))), journal) {
+			return true
+		}
+		if f.evicting = f.mayEvict(); f.evicting && s.startOn(e, f, f.ranked(slices.Collect(s.hostsIn(members))), journal) {
+			return true
+		}
+		s.awaitFilling(e.class.shape, f)
+	}
+	return false
+}
+
+// lendToPlanned reports whether a job with a plan has started on a loan.
+func (s *Scheduler) lendToPlanned(journal Journal) bool {
+	for _, held := range s.planner.plans {
+		sh := held.entry.class.shape
+		asks := held.mayBorrow && sh.mayBorrow(s.state.Config) && s.planner.spend(sh.hosts, s.planner.maxCredit/2)
+		if held.mayBorrow = false; asks && s.startAnywhere(held.entry.lane, true, journal) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Scheduler) startOn(e *entry, f *fitter, hosts []*cluster.Host, journal Journal) bool {

@@ -83,7 +83,8 @@ func (f *fitter) evictionScore(host *cluster.Host) float64 {
 func (f *fitter) victims(host *cluster.Host, slots int) (victims []cluster.Claim) {
 	t := f.timeline(host)
 	spare, _ := t.slots()
-	spare -= slots
+	spareBooked, _ := t.namedSlots()
+	spare, spareBooked = spare-slots, spareBooked-slots
 	for i := range host.Claims {
 		if claim := &host.Claims[i]; !claim.Yields && f.evictable(claim, host) {
 			victims = append(victims, *claim)
@@ -93,9 +94,13 @@ func (f *fitter) victims(host *cluster.Host, slots int) (victims []cluster.Claim
 		return cmp.Or(cmp.Compare(f.reluctance(&b), f.reluctance(&a)), cmp.Compare(a.Run.Id, b.Run.Id))
 	})
 	return slices.DeleteFunc(victims, func(claim cluster.Claim) bool {
-		spared := claim.Slots <= spare
+		booked := 0
+		if f.booking != nil && f.bookingOf(&claim, host, f.now) == f.booking {
+			booked = claim.Slots
+		}
+		spared := claim.Slots <= spare && (booked == 0 || booked <= spareBooked)
 		if spared {
-			spare -= claim.Slots
+			spare, spareBooked = spare-claim.Slots, spareBooked-booked
 		}
 		return spared
 	})

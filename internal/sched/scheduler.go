@@ -26,13 +26,14 @@ type Scheduler struct {
 	hopeless []hopeless
 	alarms   *btree.BTreeG[alarm]
 
-	tiers     []*tier // in order
-	accounts  map[cluster.ShareKey]*account
-	sharesDue cluster.Time
-	limited   limited
-	borrowers map[*shape]struct{} // those that fell asleep in this pass and may fit on a loan
-	pools     [][]float64         // what guaranteesEased last saw
-	planner   planner
+	tiers       []*tier // in order
+	accounts    map[cluster.ShareKey]*account
+	sharesDue   cluster.Time
+	limited     limited
+	borrowers   map[*shape]struct{} // those that fell asleep in this pass and may fit on a loan
+	fillWaiters map[*shape]struct{}
+	pools       [][]float64 // what guaranteesEased last saw
+	planner     planner
 
 	hostSets     map[string]*hostSet
 	hostSetsKept int
@@ -54,18 +55,19 @@ func (s *Scheduler) rebuild() {
 	s.state.Advance(s.now)
 	hosts := func() *bitset.BitSet { return bitset.New(uint(len(s.state.Config.Hosts))) }
 	*s = Scheduler{
-		state:     s.state,
-		now:       s.now,
-		lanes:     make(map[lsf.JobID][]*lane),
-		ready:     cluster.NewSpanMap[struct{}](),
-		probes:    make(map[lsf.JobID]map[string]*probe),
-		alarms:    btree.NewBTreeGOptions(alarm.before, btree.Options{NoLocks: true}),
-		accounts:  make(map[cluster.ShareKey]*account),
-		limited:   make(limited),
-		borrowers: make(map[*shape]struct{}),
-		planner:   newPlanner(hosts()),
-		hostSets:  make(map[string]*hostSet),
-		open:      hosts(), gained: hosts(), dated: hosts(), measured: hosts(), suspending: hosts(),
+		state:       s.state,
+		now:         s.now,
+		lanes:       make(map[lsf.JobID][]*lane),
+		ready:       cluster.NewSpanMap[struct{}](),
+		probes:      make(map[lsf.JobID]map[string]*probe),
+		alarms:      btree.NewBTreeGOptions(alarm.before, btree.Options{NoLocks: true}),
+		accounts:    make(map[cluster.ShareKey]*account),
+		limited:     make(limited),
+		fillWaiters: make(map[*shape]struct{}),
+		borrowers:   make(map[*shape]struct{}),
+		planner:     newPlanner(hosts()),
+		hostSets:    make(map[string]*hostSet),
+		open:        hosts(), gained: hosts(), dated: hosts(), measured: hosts(), suspending: hosts(),
 	}
 	for host := range s.state.Hosts() {
 		s.noteHost(host)
@@ -99,7 +101,6 @@ func (s *Scheduler) Run(journal Journal, now cluster.Time) (more bool) {
 			return true
 		}
 		if !s.step(journal) {
-			s.gather()
 			return false
 		}
 		s.follow(journal.Changes())
@@ -119,7 +120,7 @@ func (s *Scheduler) step(journal Journal) bool {
 		s.try(next, journal)
 		return true
 	}
-	return s.lend() || s.resume(journal)
+	return s.lendToPlanned(journal) || s.lend() || s.resume(journal) || s.gather()
 }
 
 // NextAlarm is when time alone next changes something, or zero.
@@ -156,6 +157,7 @@ func (s *Scheduler) follow(changes cluster.Changes) {
 	s.followShares(changes.Shares)
 	for _, key := range changes.Counters {
 		s.limited.release(key)
+		s.planner.released(key)
 	}
 	if changes.GroupFreed {
 		s.limited.release(onGroups)

@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"slices"
+
 	"basalt/internal/cluster"
 )
 
@@ -30,7 +32,7 @@ func (s *Scheduler) shapeFor(d *demand) *shape {
 		n.shape = &shape{demand: d, node: n, tier: t, hosts: s.hostSetFor(d), scope: d.planScope()}
 		n.shape.hosts.shapes[n.shape] = struct{}{}
 		if d.reserves() {
-			s.planner.shapes[n.shape] = struct{}{}
+			s.planner.shapes = append(s.planner.shapes, n.shape)
 		}
 	}
 	return n.shape
@@ -38,8 +40,11 @@ func (s *Scheduler) shapeFor(d *demand) *shape {
 
 func (s *Scheduler) discardShape(sh *shape) {
 	delete(sh.hosts.shapes, sh)
-	delete(s.planner.shapes, sh)
+	if sh.reserves() {
+		s.planner.shapes = slices.DeleteFunc(s.planner.shapes, func(other *shape) bool { return other == sh })
+	}
 	delete(s.borrowers, sh)
+	delete(s.fillWaiters, sh)
 }
 
 // rouse has a shape searched again.
@@ -115,7 +120,9 @@ func (s *Scheduler) fits(sh *shape, f *fitter) []part {
 	parts := s.boardFor(sh, false).place(f)
 	if parts == nil && f.mayEvict() {
 		f.evicting = true
-		parts = s.boardFor(sh, true).place(f)
+		if parts = s.boardFor(sh, true).place(f); parts == nil {
+			s.awaitFilling(sh, f)
+		}
 	}
 	return parts
 }

@@ -29,6 +29,8 @@ type tier struct {
 	*node
 	rank
 	tree *config.ShareTree
+	// first is its entry that may fit, as of the last search to reach it.
+	first *entry
 }
 
 // shareTree is the accounts that order the demand's jobs, or nil.
@@ -48,7 +50,7 @@ func (s *Scheduler) tierFor(d *demand) *tier {
 	if i >= 0 {
 		return s.tiers[i]
 	}
-	t := &tier{newNode(), d.rank(), d.shareTree()}
+	t := &tier{node: newNode(), rank: d.rank(), tree: d.shareTree()}
 	s.tiers = append(s.tiers, t)
 	slices.SortStableFunc(s.tiers, func(a, b *tier) int { return a.compare(b.rank) })
 	return t
@@ -76,7 +78,7 @@ func (s *Scheduler) next() (best *entry) {
 		t.seats.explore(func(h *heat[lead]) bool { return first == nil || h.leader.compare(first) < 0 }, func(seat int, _ lead) {
 			first = s.firstOf(t.children[seat].shape, first)
 		})
-		if first != nil && first.precedes(best) {
+		if t.first = first; first != nil && first.precedes(best) {
 			best = first
 		}
 	}

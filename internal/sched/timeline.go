@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"basalt/internal/cluster"
+	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/resreq"
 )
 
@@ -43,7 +44,7 @@ func (f *fitter) timeline(host *cluster.Host) timeline {
 	return t
 }
 
-// hold is how a plan bears on a job.
+// holding is how a plan bears on a job.
 type holding uint8
 
 const (
@@ -53,13 +54,18 @@ const (
 	binding
 )
 
-func (f *fitter) holding(hold *cluster.Claim) holding {
+func (f *fitter) holding(hold *cluster.Claim) holding { return f.holdingOf(hold.Plan, hold.Queue) }
+
+func (f *fitter) holdingOf(plan *cluster.Plan, queue *config.Queue) holding {
 	switch {
-	case hold.Plan == f.own || hold.Queue == nil:
+	case plan == f.own || queue == nil:
 		return ignored
-	case rankOf(hold.Queue, false).priority >= f.rank().priority:
+	case f.own != nil && plan.Start == cluster.Never && plan.Serial > f.own.Serial:
+		// It keeps slots from now on, and so would put off the plans before it.
+		return ignored
+	case rankOf(queue, false).priority >= f.rank().priority:
 		return binding
-	case f.planning || f.evicting && slices.Contains(f.queue.Victims, hold.Queue):
+	case f.planning || f.evicting && slices.Contains(f.queue.Victims, queue):
 		return ignored
 	}
 	return gatheredOnly
@@ -122,9 +128,9 @@ func (t *timeline) lasts(claim *cluster.Claim, at cluster.Time) bool {
 	return claim.End > at && !t.emptied && (!t.evicting || !t.evictable(claim, t.host))
 }
 
-// holdsAt reports whether a plan takes its share at a time.
-func (t *timeline) holdsAt(hold *cluster.Claim, at cluster.Time) bool {
-	return t.holding(hold) == binding && t.begins(hold.Plan) <= at && (at < hold.End || t.planning || at == t.from)
+// holdsAt reports whether a plan takes its share at a cut. Against other plans it never gives that back.
+func (t *timeline) holdsAt(hold *cluster.Claim, c cut) bool {
+	return t.holding(hold) == binding && t.begins(hold.Plan) <= c.at && (c.why.kind == planned || c.at < hold.End)
 }
 
 // unclaimed is the slots that no run would have at a time.
@@ -141,7 +147,7 @@ func (t *timeline) unclaimed(at cluster.Time) int {
 func (t *timeline) slotsAt(c cut) int {
 	slots := t.unclaimed(c.at) - t.bookedAt(c.at)
 	for i := range t.holds {
-		if hold := &t.holds[i]; t.holdsAt(hold, c.at) {
+		if hold := &t.holds[i]; t.holdsAt(hold, c) {
 			slots -= hold.Slots
 		} else if c.gathered && t.holding(hold) == gatheredOnly && t.bindsFrom(hold.Plan) <= c.binds {
 			slots -= hold.Gathered
@@ -165,7 +171,7 @@ func (t *timeline) gain(resource *resreq.Resource, at cluster.Time) (gain cluste
 func (t *timeline) gainAt(resource *resreq.Resource, c cut) cluster.Amount {
 	gain := t.gain(resource, c.at)
 	for i := range t.holds {
-		if hold := &t.holds[i]; t.holdsAt(hold, c.at) {
+		if hold := &t.holds[i]; t.holdsAt(hold, c) {
 			gain -= hold.Reserved(resource)
 		}
 	}

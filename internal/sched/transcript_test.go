@@ -211,16 +211,6 @@ func (s *story) booking(words []string) *api.Booking {
 	return b
 }
 
-// finish is when a run ends by itself or at its limit.
-func (s *story) finish(run *cluster.ActiveRun) cluster.Time {
-	element, _ := s.state.ElementAt(run.Job, run.Position)
-	_, limit := element.Ends()
-	if sleep, sleeps := s.sleeps[run.Job]; sleeps && element.State == api.JobState_RUN {
-		return min(limit, cluster.Time(element.Run.StartTime).Add(sleep+element.Suspended(s.now)))
-	}
-	return limit
-}
-
 func (s *story) wait(until cluster.Time) {
 	for s.now < until {
 		next := until
@@ -228,11 +218,11 @@ func (s *story) wait(until cluster.Time) {
 			next = min(next, alarm)
 		}
 		for _, run := range s.runs() {
-			next = min(next, s.finish(run))
+			next = min(next, s.finish(run, s.sleeps[run.Job]))
 		}
 		s.now = max(next, s.now+1)
 		for _, run := range s.runs() {
-			if s.finish(run) <= s.now {
+			if s.finish(run, s.sleeps[run.Job]) <= s.now {
 				s.end(run.Job, run.Position, api.JobState_DONE, 0)
 			}
 		}
@@ -272,19 +262,19 @@ func (s *story) settle(prefix string) {
 	s.plans = plans
 }
 
-func (s *story) name(job uint64, position uint32) string {
-	if array := s.job(lsf.JobID(job)).Array; array != nil {
+func (w *world) name(job uint64, position uint32) string {
+	if array := w.job(lsf.JobID(job)).Array; array != nil {
 		return fmt.Sprintf("job %d[%d]", job, array.Index(cluster.Position(position)))
 	}
 	return fmt.Sprint("job ", job)
 }
 
-func (s *story) tell(event *api.Event) string {
-	first := func(elements *api.Elements) string { return s.name(elements.Job, elements.Bounds[0]) }
+func (w *world) tell(event *api.Event) string {
+	first := func(elements *api.Elements) string { return w.name(elements.Job, elements.Bounds[0]) }
 	switch kind := event.Kind.(type) {
 	case *api.Event_Started:
 		run := kind.Started.Run
-		text := s.name(kind.Started.Job, kind.Started.Position) + " starts on " + strings.Join(run.TaskHosts(true), " ")
+		text := w.name(kind.Started.Job, kind.Started.Position) + " starts on " + strings.Join(run.TaskHosts(true), " ")
 		if run.ShareAccount != "" {
 			text += " for " + run.ShareAccount
 		}
@@ -297,9 +287,9 @@ func (s *story) tell(event *api.Event) string {
 		return text
 	case *api.Event_Ended:
 		if kind.Ended.State.Waiting() {
-			return s.name(kind.Ended.Job, kind.Ended.Position) + " is requeued"
+			return w.name(kind.Ended.Job, kind.Ended.Position) + " is requeued"
 		}
-		return s.name(kind.Ended.Job, kind.Ended.Position) + " ends"
+		return w.name(kind.Ended.Job, kind.Ended.Position) + " ends"
 	case *api.Event_Moved:
 		if why := kind.Moved.Suspension; why != nil {
 			return first(kind.Moved.Elements) + " is suspended: " + why.Sentence()

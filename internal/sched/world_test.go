@@ -136,6 +136,16 @@ func (w *world) restored() *cluster.State {
 	return restored
 }
 
+// finish is when a run ends at its limit, or by itself if it lasts for some time.
+func (w *world) finish(run *cluster.ActiveRun, lasts time.Duration) cluster.Time {
+	element, _ := w.state.ElementAt(run.Job, run.Position)
+	_, limit := element.Ends()
+	if lasts > 0 && element.State == api.JobState_RUN {
+		return min(limit, cluster.Time(element.Run.StartTime).Add(lasts+element.Suspended(w.now)))
+	}
+	return limit
+}
+
 // endDoomed ends the runs that are being killed, and reports whether there were any.
 func (w *world) endDoomed() (ended bool) {
 	for _, run := range w.runs() {
