@@ -218,6 +218,8 @@ const (
 	Suspension_HOST_LOAD      Suspension_Cause = 4
 	Suspension_QUEUE_LOAD     Suspension_Cause = 5
 	Suspension_STOP_CONDITION Suspension_Cause = 6
+	// It has yet to take back a resource that it gave up when it was suspended.
+	Suspension_RESOURCE Suspension_Cause = 7
 )
 
 // Enum value maps for Suspension_Cause.
@@ -230,6 +232,7 @@ var (
 		4: "HOST_LOAD",
 		5: "QUEUE_LOAD",
 		6: "STOP_CONDITION",
+		7: "RESOURCE",
 	}
 	Suspension_Cause_value = map[string]int32{
 		"NO_CAUSE":       0,
@@ -239,6 +242,7 @@ var (
 		"HOST_LOAD":      4,
 		"QUEUE_LOAD":     5,
 		"STOP_CONDITION": 6,
+		"RESOURCE":       7,
 	}
 )
 
@@ -1390,7 +1394,7 @@ type Suspension struct {
 	Cause         Suspension_Cause `protobuf:"varint,1,opt,name=cause,proto3" json:"cause,omitempty"`
 	// The job that took its slots.
 	Job uint64 `protobuf:"varint,2,opt,name=job,proto3" json:"job,omitempty"`
-	// The reservation, or the load index.
+	// The reservation, the load index or the resource.
 	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 }
 

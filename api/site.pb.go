@@ -18,13 +18,14 @@ import (
 type HostRecord_Status int32
 
 const (
-	HostRecord_unavail     HostRecord_Status = 0
-	HostRecord_ok          HostRecord_Status = 1
-	HostRecord_closed_Full HostRecord_Status = 2
-	HostRecord_closed_Excl HostRecord_Status = 3
-	HostRecord_closed_Adm  HostRecord_Status = 4
-	HostRecord_closed_Wind HostRecord_Status = 5
-	HostRecord_closed_Busy HostRecord_Status = 6
+	HostRecord_unavail        HostRecord_Status = 0
+	HostRecord_ok             HostRecord_Status = 1
+	HostRecord_closed_Full    HostRecord_Status = 2
+	HostRecord_closed_Excl    HostRecord_Status = 3
+	HostRecord_closed_Adm     HostRecord_Status = 4
+	HostRecord_closed_Wind    HostRecord_Status = 5
+	HostRecord_closed_Busy    HostRecord_Status = 6
+	HostRecord_closed_cu_excl HostRecord_Status = 7
 )
 
 // Enum value maps for HostRecord_Status.
@@ -37,15 +38,17 @@ var (
 		4: "closed_Adm",
 		5: "closed_Wind",
 		6: "closed_Busy",
+		7: "closed_cu_excl",
 	}
 	HostRecord_Status_value = map[string]int32{
-		"unavail":     0,
-		"ok":          1,
-		"closed_Full": 2,
-		"closed_Excl": 3,
-		"closed_Adm":  4,
-		"closed_Wind": 5,
-		"closed_Busy": 6,
+		"unavail":        0,
+		"ok":             1,
+		"closed_Full":    2,
+		"closed_Excl":    3,
+		"closed_Adm":     4,
+		"closed_Wind":    5,
+		"closed_Busy":    6,
+		"closed_cu_excl": 7,
 	}
 )
 

@@ -85,6 +85,8 @@ func (x *Suspension) Sentence() string {
 		return "Host load exceeded threshold: " + x.Name
 	case Suspension_QUEUE_LOAD:
 		return "Queue load threshold exceeded: " + x.Name
+	case Suspension_RESOURCE:
+		return "Job's requirements for reserving resource (" + x.Name + ") not satisfied"
 	case Suspension_STOP_CONDITION:
 		return "STOP_COND is true with current host load"
 	default:

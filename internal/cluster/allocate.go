@@ -27,22 +27,25 @@ func (s *State) allocate(job lsf.JobID, position Position, element Element, sign
 	for _, share := range element.Run.Shares {
 		if host, found := s.HostNamed(share.Host); found {
 			s.changeHost(host, kind, func(host *Host) {
-				if s.occupy(host, element, share, sign); sign > 0 {
+				if occupy(host, element, share, sign); sign > 0 {
 					claim := s.claim(who, share, host, expected)
 					claim.Yields = element.Yields()
+					s.takeUp(host, &claim)
 					host.addClaim(claim)
 				} else {
+					s.chargeReserved(host, host.claimOf(RunID(element.Run.Id)), -1)
 					host.dropClaim(share)
 				}
 			})
 		}
 	}
+	s.fence(element.Run, who, expected, kind)
 	s.chargeLimits(consumer, element.Run.Shares, sign)
 	s.chargeRun(consumer, element, sign)
 	s.chargeGuaranteedResources(element, sign)
 }
 
-func (s *State) occupy(host *Host, element Element, share *api.Share, sign int) {
+func occupy(host *Host, element Element, share *api.Share, sign int) {
 	host.UsedSlots += sign * int(share.Slots)
 	host.Tasks[element.State] += sign * int(share.Tasks)
 	host.Slots[element.State] += sign * int(share.Slots)
@@ -50,11 +53,6 @@ func (s *State) occupy(host *Host, element Element, share *api.Share, sign int) 
 	host.Resumed = host.Resumed || sign < 0 && element.State == api.JobState_SSUSP
 	if Exclusive(element.Terms) {
 		host.ExclusiveJobs += sign
-	}
-	for _, reservation := range share.Reserved {
-		if resource, known := s.Config.Catalog.Lookup(reservation.Resource); known {
-			s.reserve(host, resource, Amount(sign)*AmountOf(reservation.Amount))
-		}
 	}
 }
 

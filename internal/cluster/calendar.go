@@ -34,10 +34,11 @@ func (s *State) Advance(now Time) {
 	if s.now = max(s.now, now); s.now >= s.calendar.until {
 		s.readCalendar()
 	}
+	s.taper()
 }
 
 // NextChange is when Advance next has something to do, or Never.
-func (s *State) NextChange() Time { return s.calendar.until }
+func (s *State) NextChange() Time { return min(s.calendar.until, s.nextFall()) }
 
 func (c *calendar) changesAt(t, now Time) {
 	if t > now {

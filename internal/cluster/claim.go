@@ -35,6 +35,8 @@ type Claim struct {
 	Gathered int
 	Share    *api.Share
 	*Claimant
+	// age is how long its run had been going when its amounts last fell.
+	age Time
 }
 
 // Claimant is a started element, or else a plan.
@@ -56,16 +58,28 @@ func (c *Claim) Reserved(resource *resreq.Resource) Amount {
 	if resource.ID == resreq.Mem {
 		return c.Memory
 	}
-	return reservedIn(c.Share, resource)
+	return c.held(resource)
 }
 
-func reservedIn(share *api.Share, resource *resreq.Resource) Amount {
-	for _, reservation := range share.Reserved {
+// ReservedIn is the first amount of a resource in some reservations. The terms of a compound string each have their own.
+func ReservedIn(reservations []*api.Reservation, resource *resreq.Resource) (amount Amount) {
+	for _, reservation := range reservations {
 		if reservation.Resource == resource.Name {
-			return AmountOf(reservation.Amount)
+			amount += AmountOf(reservation.Amount)
 		}
 	}
-	return 0
+	return amount
+}
+
+// endAsOf is when a run is expected to end that was to end at some time.
+func (c *Claimant) endAsOf(end, now Time) Time {
+	switch {
+	case end > now:
+		return end
+	case c.Limit > now:
+		return c.Limit
+	}
+	return now.Add(dying)
 }
 
 // ClaimsAsOf returns the claims of the host's runs, the first to end first. A run that has overrun its estimate is
@@ -76,9 +90,7 @@ func (h *Host) ClaimsAsOf(now Time) []Claim {
 	}
 	claims := slices.Clone(h.Claims)
 	for i := 0; i < len(claims) && claims[i].End <= now; i++ {
-		if claims[i].End = claims[i].Limit; claims[i].Limit <= now {
-			claims[i].End = now.Add(dying)
-		}
+		claims[i].End = claims[i].endAsOf(claims[i].End, now)
 	}
 	slices.SortStableFunc(claims, func(a, b Claim) int { return cmp.Compare(a.End, b.End) })
 	return claims

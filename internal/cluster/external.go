@@ -36,3 +36,15 @@ func (s *State) SiteValue(host *Host, r *resreq.Resource) (value resreq.Value, h
 	}
 	return value, true
 }
+
+// noteReported has the pools looked at again whose values a host's new load may change.
+func (s *State) noteReported(host *Host, load *api.Load) {
+	if slices.EqualFunc(host.Load.GetExternal(), load.GetExternal(), (*api.ExternalValue).EqualVT) {
+		return
+	}
+	for _, pool := range s.Config.Pools {
+		if pool.Reporters != nil && host.Profile.Pools[pool.Resource.ID] == pool && !slices.Contains(s.changes.Pools, pool) {
+			s.changes.Pools = append(s.changes.Pools, pool)
+		}
+	}
+}

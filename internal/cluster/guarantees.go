@@ -153,7 +153,7 @@ func (s *State) chargeGuaranteedResources(element Element, sign int) {
 
 func reservedInAll(shares []*api.Share, resource *resreq.Resource) (amount Amount) {
 	for _, share := range shares {
-		amount += reservedIn(share, resource)
+		amount += ReservedIn(share.Reserved, resource)
 	}
 	return amount
 }

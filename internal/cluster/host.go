@@ -46,6 +46,7 @@ type Host struct {
 	// Claims are those of its runs, the first to end first. Holds are those of plans, the oldest first.
 	Claims, Holds []Claim
 	Bookings      []Booked
+	Fences        []Fence // replaced, never changed
 	Dispatch      Window
 	GuaranteePool *config.GuaranteePool // or nil
 	// Busy is an index that is beyond its loadSched in lsb.hosts, or nil.
@@ -76,6 +77,8 @@ func (h *Host) Status() api.HostRecord_Status {
 		return api.HostRecord_closed_Wind
 	case h.ExclusiveJobs > 0:
 		return api.HostRecord_closed_Excl
+	case len(h.Fences) > 0:
+		return api.HostRecord_closed_cu_excl
 	case h.UsedSlots >= h.MaxSlots:
 		return api.HostRecord_closed_Full
 	case h.Busy != nil:
@@ -118,6 +121,7 @@ func (s *State) Facts(host string) *api.HostFacts {
 // ReportLoad notes a host's load. Nil marks it unavailable.
 func (s *State) ReportLoad(name string, load *api.Load) {
 	if host, found := s.HostNamed(name); found {
+		s.noteReported(host, load)
 		s.changes.Measured = append(s.changes.Measured, host.Index)
 		s.changeHost(host, HostFreed, func(host *Host) {
 			host.Load, host.freshTasks, host.Resumed = load, 0, false

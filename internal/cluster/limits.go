@@ -29,7 +29,7 @@ func (u *LimitUse) add(limit *config.Limit, share *api.Share, sign int) {
 		u.Amounts = make([]Amount, len(limit.Resources))
 	}
 	for i, limited := range limit.Resources {
-		u.Amounts[i] += Amount(sign) * reservedIn(share, limited.Resource)
+		u.Amounts[i] += Amount(sign) * ReservedIn(share.Reserved, limited.Resource)
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 type Plan struct {
 	Terms  *api.Job
 	Shares []*api.Share
+	// ExclusiveUnitType is that of the compute units which the job is to have to itself, if any.
+	ExclusiveUnitType string
 	// Option says which of the job's alternatives, and host partitions, it is for.
 	Option int
 	// Start is Never while it waits for a job that has no expected end. Its slots are then kept idle as they come free.
@@ -79,6 +81,7 @@ func (s *State) hold(plan *Plan, sign int, gathered map[config.HostIndex]int) {
 			s.holdShared(share.Host, reservation, sign)
 		}
 	}
+	s.holdUnits(who, sign)
 	s.chargeLimits(who.Consumer, plan.Shares, sign)
 	for _, account := range s.AccountsOn(who.Consumer, plan.Shares[0].Host) {
 		s.changes.Shares = append(s.changes.Shares, account.Key)
@@ -101,7 +104,7 @@ func (s *State) holdShared(name string, reservation *api.Reservation, sign int) 
 // PromisedTo is how much of a shared resource one plan holds.
 func (s *State) PromisedTo(plan *Plan, pool *config.Pool) (amount Amount) {
 	for _, share := range plan.Shares {
-		if held := reservedIn(share, pool.Resource); held > 0 {
+		if held := ReservedIn(share.Reserved, pool.Resource); held > 0 {
 			if host, found := s.HostNamed(share.Host); found && host.Profile.Pools[pool.Resource.ID] == pool {
 				amount += held
 			}

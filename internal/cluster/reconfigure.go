@@ -39,6 +39,7 @@ func (s *State) adopt(next *config.Config) {
 func (s *State) resetTallies() {
 	s.hosts, s.pools, s.promised = btree.NewMap[config.HostIndex, *Host](treeDegree), nil, nil
 	s.consumers, s.counters = &consumerCache{byKey: make(map[consumerKey]*Consumer)}, btree.NewMap[CounterKey, *counterRecord](treeDegree)
+	s.falls = newTree(fall.less)
 	s.limitPlaces = make(map[*config.Limit]int)
 	for i, limit := range s.Config.Limits {
 		s.limitPlaces[limit] = i

@@ -89,7 +89,7 @@ func (s *State) coverReservations(host *Host) {
 	for run := range s.RunsOn(host.Name) {
 		element, _ := s.ElementAt(run.Job, run.Position)
 		used := AmountOf(lsf.Bytes(run.Progress.GetUsage().GetMemoryBytes()).Megabytes())
-		covered := min(used, s.ReservedMemory(element.Run.Shares[0]))
+		covered := min(used, s.heldMemory(element.Run))
 		if host.Unreserved += used - covered; covered != run.covered {
 			host.covered += covered - run.covered
 			run = new(*run)
@@ -100,6 +100,12 @@ func (s *State) coverReservations(host *Host) {
 	for _, run := range changed {
 		s.runs.Set(run)
 	}
+}
+
+// heldMemory is what a run now reserves on its first host.
+func (s *State) heldMemory(run *api.Run) Amount {
+	first := Claim{Share: run.Shares[0], age: max(0, s.now-Time(run.StartTime))}
+	return first.held(s.Config.Catalog.Get(resreq.Mem))
 }
 
 func (s *State) cover(name string, amount Amount) {
@@ -113,5 +119,5 @@ func (s *State) cover(name string, amount Amount) {
 
 // ReservedMemory is a share's rusage[mem].
 func (s *State) ReservedMemory(share *api.Share) Amount {
-	return reservedIn(share, s.Config.Catalog.Get(resreq.Mem))
+	return ReservedIn(share.Reserved, s.Config.Catalog.Get(resreq.Mem))
 }

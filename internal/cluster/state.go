@@ -68,6 +68,7 @@ type State struct {
 	finished             *btree.BTreeG[finishedJob]
 	accounts             [accountKinds]*btree.Map[string, *accountRecord]
 	runs                 *btree.BTreeG[*ActiveRun]
+	falls                *btree.BTreeG[fall]
 	hosts                *btree.Map[config.HostIndex, *Host]
 	pools                map[*config.Pool]Amount // reserved; replaced, never changed
 	promised             map[*config.Pool]Amount // likewise, to plans
@@ -101,6 +102,7 @@ func New() *State {
 		groups:       btree.NewMap[string, *api.JobGroup](treeDegree),
 		restrictions: btree.NewMap[string, *api.Restriction](treeDegree),
 		addresses:    btree.NewMap[string, string](treeDegree),
+		falls:        newTree(fall.less),
 		runs:         newTree((*ActiveRun).less),
 		hosts:        btree.NewMap[config.HostIndex, *Host](treeDegree),
 		generation:   newGeneration(),
@@ -145,6 +147,7 @@ func (s *State) Fork() *State {
 		restrictions: s.restrictions.Copy(),
 		addresses:    s.addresses.Copy(),
 		transitions:  s.TakeTransitions(),
+		falls:        s.falls.Copy(),
 		runs:         s.runs.Copy(),
 		hosts:        s.hosts.Copy(),
 		pools:        s.pools,

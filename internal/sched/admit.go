@@ -188,6 +188,9 @@ func (a applicant) admitTo(name string) (*Admission, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := q.requirementRules(options); err != nil {
+		return nil, err
+	}
 	if asked := options[0].asked; asked != nil && !asked.Meets(queue.Hosts) {
 		return nil, NotInQueue(queue)
 	}

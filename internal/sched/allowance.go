@@ -125,11 +125,16 @@ func (f *fitter) cost(a *allowance, host *cluster.Host, tasks int, first bool) f
 	case a.measure == ofResource:
 		return f.reservedOn(host, a.why.resource, tasks, first).Value()
 	}
+	return f.unitsCost(a, host, tasks, f.reservedOn(host, f.memory().Resource, tasks, first))
+}
+
+// unitsCost is how many of a guaranteed pool's units some tasks and memory on a host take.
+func (f *fitter) unitsCost(a *allowance, host *cluster.Host, tasks int, memory cluster.Amount) float64 {
 	slots, afterPlans := tasks, a.measure == ofUnpromisedUnits
 	if f.exclusive {
 		slots = host.MaxSlots
 	}
-	return host.FreeUnits(0, 0, afterPlans) - host.FreeUnits(slots, f.reservedOn(host, f.memory().Resource, tasks, first), afterPlans)
+	return host.FreeUnits(0, 0, afterPlans) - host.FreeUnits(slots, memory, afterPlans)
 }
 
 func (f *fitter) reservedOn(host *cluster.Host, resource *resreq.Resource, tasks int, first bool) cluster.Amount {
@@ -172,7 +177,7 @@ func (f *fitter) allowed(host *cluster.Host, tasks int) (int, obstacle) {
 	narrow(f.allowances)
 	for _, counter := range f.counters {
 		if counter.PerHost && tasks > 0 && (counter.Hosts == nil || counter.Hosts[host.Index]) {
-			narrow(appendLimits(make([]allowance, 0, 4), counter, host.LimitUse(counter, f.own), host))
+			narrow(f.deduct(appendLimits(make([]allowance, 0, 4), counter, host.LimitUse(counter, f.own), host), f.earlier.on(host)))
 		}
 	}
 	return tasks, why

@@ -17,6 +17,7 @@ import (
 type demand struct {
 	queue     *config.Queue
 	plan      *resreq.Plan
+	terms     []option // of a compound string that has several
 	hostWords []string
 	asked     *config.HostChoice // -m; nil without it
 	avoided   []string
@@ -42,6 +43,7 @@ type demand struct {
 	dynamic                     []*resreq.Term // but for memory floors
 	usage                       []resreq.Usage // but for memory
 	memoryPer                   resreq.Per
+	memoryTaper                 *resreq.Taper
 	localScope                  string // what else gives the terms' text its meaning
 }
 
@@ -82,11 +84,7 @@ func compile(state *cluster.State, job *api.Job, avoided []string) ([]option, er
 	if !found {
 		return nil, NoSuchQueue(job.Queue)
 	}
-	requirement, err := requirementOf(c, job)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := resreq.Combine(requirement, queue.Requirement, settingFor(c, job))
+	plan, err := combined(c, job, queue)
 	if err != nil {
 		return nil, err
 	}
@@ -96,10 +94,16 @@ func compile(state *cluster.State, job *api.Job, avoided []string) ([]option, er
 	}
 	common.avoided = avoided
 	var options []option
-	for ; plan != nil; plan = plan.Next {
+	for counts := countsTasks(plan); plan != nil; plan = plan.Next {
 		d := new(common)
 		if d.plan = plan; d.nodes > 0 {
 			plan.Span = resreq.Span{Stripe: true, MaxHosts: d.nodes}
+		}
+		if counts {
+			if err := d.count(c, job); err != nil {
+				return nil, err
+			}
+			d.split(countsMemory(c))
 		}
 		need := d.sortPlan(countsMemory(c))
 		need.runs, d.needsMemory = cluster.Expected(job), need.rank() > 0
@@ -197,7 +201,7 @@ func settingFor(c *config.Config, job *api.Job) resreq.Setting {
 func (d *demand) sortPlan(reserveCounts bool) (need need) {
 	for _, usage := range d.plan.Usage {
 		if usage.Resource.ID == resreq.Mem {
-			need.reserve, d.memoryPer = cluster.AmountOf(usage.Amount), usage.Per
+			need.reserve, d.memoryPer, d.memoryTaper = cluster.AmountOf(usage.Amount), usage.Per, usage.Taper
 		} else {
 			d.usage = append(d.usage, usage)
 		}

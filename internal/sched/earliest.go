@@ -43,7 +43,7 @@ func (f forecaster) readyBy(host *cluster.Host) cluster.Time {
 	if f.exclusive || host.ExclusiveJobs > 0 {
 		slots = host.UsedSlots
 	}
-	memory, ready := f.leastMemory(f.need.rank()), f.now
+	memory, ready := f.leastMemory(f.need.rank()), max(f.now, host.FencedUntil(f.now))
 	if memory > 0 {
 		memory -= f.on(host).Available(f.memory().Resource)
 	}
@@ -121,7 +121,10 @@ func (f forecaster) earliestOn(hosts []*cluster.Host, until cluster.Time) (clust
 // ends lists, in order, the times up to one at which the hosts may have more to offer.
 func (f forecaster) ends(hosts []*cluster.Host, until cluster.Time, openings []cluster.Time) []cluster.Time {
 	times := append([]cluster.Time{f.now}, openings[:len(openings)-1]...)
-	for _, host := range hosts {
+	for _, host := range f.withNeighbours(hosts) {
+		if end := host.FencedUntil(f.now); end > 0 && end <= until {
+			times = append(times, end)
+		}
 		claims := host.ClaimsAsOf(f.now)
 		for i := 0; i < len(claims) && claims[i].End <= until; i++ {
 			times = append(times, claims[i].End)

@@ -44,7 +44,7 @@ func (s *Scheduler) enforce(journal Journal) bool {
 		return true
 	}
 	for host, found := s.takeHost(s.measured); found; host, found = s.takeHost(s.measured) {
-		if s.keepToLoad(host, journal) || s.resumeOn(host, false, journal) {
+		if s.keepToLoad(host, journal) || s.resumeOn(host, keepsItsSlots, journal) {
 			return true
 		}
 	}

@@ -24,9 +24,9 @@ func (s *Scheduler) enlist(l *lane, job *cluster.Job) {
 		}
 		for _, d := range o.byPartition(s.state.Config) {
 			class := s.classFor(d, consumer, s.state.LimitedGroup(l.terms.JobGroup), l.terms.Spec.Reservation)
-			e := &entry{lane: l, standing: l.standing, option: len(l.entries), need: o.need, requirement: d.plan.Text, class: class, seat: class.seats.enter()}
-			if e.requirement == class.shape.plan.Text {
-				e.requirement = class.shape.plan.Text // one copy for the shape
+			e := &entry{lane: l, standing: l.standing, option: len(l.entries), need: o.need, requirement: d.plan.Effective, class: class, seat: class.seats.enter()}
+			if e.requirement == class.shape.plan.Effective {
+				e.requirement = class.shape.plan.Effective // one copy for the shape
 			}
 			l.entries = append(l.entries, e)
 			class.seats.set(e.seat, heat[lead]{lead{entry: e}, front{e.need.point()}})

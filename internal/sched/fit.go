@@ -24,6 +24,7 @@ type fitter struct {
 	evicting, borrowing bool
 	own                 *cluster.Plan    // which does not stand in its way
 	booking             *cluster.Booking // that -U names
+	earlier             *taken           // for a term of a compound string
 	counters            []*cluster.Counter
 	allowances          []allowance // as of the last call of allow
 }
@@ -71,6 +72,9 @@ func (f *fitter) staticObstacle(host *cluster.Host) obstacleKind {
 	if kind := f.listObstacle(host); kind != noObstacle {
 		return kind
 	}
+	if f.terms != nil {
+		return f.termsObstacle(host)
+	}
 	if kind := f.termObstacle(f.static, host); kind != noObstacle {
 		return kind
 	}
@@ -100,6 +104,8 @@ func (f *fitter) listObstacle(host *cluster.Host) obstacleKind {
 		return otherPartition
 	case slices.Contains(f.barred, host.Profile.Partition):
 		return noShare
+	case f.plan.Units != nil && f.unitOf(host) == nil:
+		return outsideUnits
 	}
 	return noObstacle
 }
@@ -125,8 +131,11 @@ func termObstacleKind(term *resreq.Term) obstacleKind {
 
 // room is how many tasks a host with no static obstacle can take, or why it can take none.
 func (f *fitter) room(host *cluster.Host) (int, obstacle) {
+	if f.terms != nil {
+		return f.termsRoom(host)
+	}
 	tasks, why := f.freeSlots(host)
-	if tasks == 0 {
+	if tasks = f.besideEarlier(host, tasks); tasks == 0 {
 		return 0, why
 	}
 	if why = f.loadObstacle(host); why.kind != noObstacle {
@@ -203,6 +212,8 @@ func (f *fitter) freeSlots(host *cluster.Host) (int, obstacle) {
 		kind = notBooked
 	case f.outlastsRunWindow(host):
 		kind = outlastsRunWindow
+	case f.isFenced(host):
+		kind = unitTaken
 	case f.planning || f.evicting:
 	case host.ExclusiveJobs > 0:
 		kind = runsExclusiveJob
@@ -234,7 +245,7 @@ func (f *fitter) freeSlots(host *cluster.Host) (int, obstacle) {
 
 func (f *fitter) memory() resreq.Usage {
 	resource := f.values.State.Config.Catalog.Get(resreq.Mem)
-	return resreq.Usage{Resource: resource, Amount: f.need.reserve.Value(), Per: f.memoryPer}
+	return resreq.Usage{Resource: resource, Amount: f.need.reserve.Value(), Per: f.memoryPer, Taper: f.memoryTaper}
 }
 
 // usages yields all that the job reserves.

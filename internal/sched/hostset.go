@@ -84,6 +84,7 @@ func (s *Scheduler) followHosts(changes cluster.Changes) {
 		// What is left of a host or a package that is broken into, or promised, costs a guarantee nothing.
 		if pool := host.GuaranteePool; change.Kind >= cluster.HostReleased || pool != nil && (pool.Kind != config.SlotPool || len(host.Holds) > 0) {
 			s.gained.Set(uint(host.Index))
+			s.gainUnit(host)
 			freed = true
 		}
 		if change.Kind >= cluster.HostFreed && host.Slots[api.JobState_SSUSP] > 0 {
@@ -97,6 +98,7 @@ func (s *Scheduler) followHosts(changes cluster.Changes) {
 		for _, index := range pool.Hosts {
 			s.gained.Set(uint(index))
 		}
+		s.awaitReleased(pool)
 	}
 	if eased := s.guaranteesEased(); eased || changes.Eased || changes.Calendar {
 		s.gained.SetAll()
@@ -109,6 +111,7 @@ func (s *Scheduler) followHosts(changes cluster.Changes) {
 func (s *Scheduler) noteHost(host *cluster.Host) {
 	s.edits.add(host.Index)
 	s.open.SetTo(uint(host.Index), host.Load != nil && host.UsedSlots < host.MaxSlots)
+	s.stopped.SetTo(uint(host.Index), host.Slots[api.JobState_SSUSP] > 0)
 	s.planner.noteHost(host)
 }
 

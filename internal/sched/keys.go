@@ -17,6 +17,12 @@ func (d *demand) hostSetKey() string {
 	for _, tree := range d.barred {
 		parts = append(parts, "barred "+tree.Name)
 	}
+	if d.plan.Units != nil {
+		parts = append(parts, fmt.Sprint("units ", d.plan.Units.Level))
+	}
+	for _, term := range d.terms {
+		parts = append(parts, "{", term.hostSetKey(), "}")
+	}
 	for _, term := range d.static {
 		parts = append(parts, term.Text)
 	}
@@ -43,7 +49,13 @@ func (d *demand) shapeKey() string {
 		key = fmt.Appendf(key, "\x00select %s", term.Text)
 	}
 	for _, usage := range d.usage {
-		key = fmt.Appendf(key, "\x00rusage %d %g %d", usage.Resource.ID, usage.Amount, usage.Per)
+		key = fmt.Appendf(key, "\x00rusage %d %g %d %v", usage.Resource.ID, usage.Amount, usage.Per, usage.Taper)
+	}
+	if d.memoryTaper != nil || d.plan.Units != nil {
+		key = fmt.Appendf(key, "\x00%v %v", d.memoryTaper, d.plan.Units)
+	}
+	for _, term := range d.terms {
+		key = fmt.Appendf(key, "\x00{%s %v}", term.shapeKey(), term.need)
 	}
 	for _, order := range d.plan.Order {
 		key = fmt.Appendf(key, "\x00order %d %t", order.Resource.ID, order.LargestFirst)

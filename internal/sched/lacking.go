@@ -138,6 +138,9 @@ func (e *Explainer) placement(f *fitter, shape *explainedShape) []*api.Reason {
 	if f.place(roomy) != nil {
 		return because("New job is waiting for scheduling")
 	}
+	if reasons := e.termReasons(f, roomy); reasons != nil {
+		return reasons
+	}
 	if why := f.sharedShortfall(roomy); why.kind != noObstacle {
 		overall, roomy = withReason(withReason(overall, why.sentence()), why.holder()), nil
 	}
@@ -145,7 +148,7 @@ func (e *Explainer) placement(f *fitter, shape *explainedShape) []*api.Reason {
 		if why := f.narrowing(host); why.kind != noObstacle {
 			add(why, host)
 		} else {
-			byHost = e.withHost(byHost, f.shortfall(host, slots), host, true)
+			byHost = e.withHost(byHost, cmp.Or(f.unitShortfall(host, slots), f.shortfall(host, slots)), host, true)
 		}
 	}
 	slices.SortStableFunc(byHost, func(a, b hostReason) int { return cmp.Compare(a.first, b.first) })

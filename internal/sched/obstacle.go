@@ -32,6 +32,7 @@ const (
 	lacksDirectory
 	otherPartition
 	noShare
+	outsideUnits
 	failsJobTerm
 	failsQueueTerm
 	notLocalType
@@ -43,6 +44,7 @@ const (
 	closed
 	hostWindowClosed
 	runsExclusiveJob
+	unitTaken
 	full
 	notEmpty
 	busy

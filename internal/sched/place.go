@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/resreq"
@@ -15,6 +16,8 @@ import (
 type part struct {
 	host  *cluster.Host
 	tasks int
+	// reserved is set for a compound string, whose terms differ in it.
+	reserved []*api.Reservation
 }
 
 // place spreads the job over hosts, which are in order of preference and have no static obstacle. It returns nil
@@ -39,18 +42,32 @@ func (f *fitter) placeAlike(hosts []*cluster.Host) []part {
 		return f.placeAsListed(hosts)
 	}
 	if len(f.plan.Same) == 0 {
-		return f.placeWithLeader(hosts)
+		return f.arrange(hosts)
 	}
 	for _, group := range f.alike(hosts) {
-		if parts := f.placeWithLeader(group); parts != nil {
+		if parts := f.arrange(group); parts != nil {
 			return parts
 		}
 	}
 	return nil
 }
 
+// arrange places the job on hosts that are alike enough.
+func (f *fitter) arrange(hosts []*cluster.Host) []part {
+	switch {
+	case f.terms != nil:
+		return f.placeTerms(hosts)
+	case f.plan.Units != nil:
+		return f.placeOnUnits(hosts)
+	}
+	return f.placeWithLeader(hosts)
+}
+
 // takesFirstHosts reports whether a job that fits on the best few hosts has no use for the rest.
 func (f *fitter) takesFirstHosts() bool {
+	if f.terms != nil || f.plan.Units != nil {
+		return false
+	}
 	leaders := len(f.queue.Hosts.First) > 0 || f.asked != nil && len(f.asked.First) > 0
 	return f.maxTasks == 1 && len(f.hostTasks) == 0 || len(f.hostTasks)+len(f.plan.Same) == 0 && !leaders && !f.plan.Span.Stripe
 }
@@ -77,7 +94,7 @@ func (f *fitter) placeAsListed(hosts []*cluster.Host) []part {
 			return nil
 		}
 		delete(offered, host)
-		l.add(part{host, int(listed.Tasks)})
+		l.add(part{host: host, tasks: int(listed.Tasks)})
 	}
 	return l.parts
 }
@@ -121,15 +138,28 @@ func (f *fitter) sameKey(host *cluster.Host) (key string, known bool) {
 
 // placeWithLeader honours "host!": a parallel job starts on one such host and uses none of the others.
 func (f *fitter) placeWithLeader(hosts []*cluster.Host) []part {
+	if f.maxTasks == 1 && f.earlier == nil {
+		return f.spread(hosts)
+	}
+	return f.placeAfter(hosts, false)
+}
+
+// placeAfter places some of a parallel job's tasks. If it has begun, or has earlier terms, it has its first host.
+func (f *fitter) placeAfter(hosts []*cluster.Host, begun bool) []part {
 	leaders := f.queue.Hosts.First
 	if f.asked != nil && len(f.asked.First) > 0 {
 		leaders = f.asked.First
 	}
-	if len(leaders) == 0 || f.maxTasks == 1 {
+	if len(leaders) == 0 {
 		return f.spread(hosts)
 	}
-	isLeader := func(host *cluster.Host) bool { return slices.Contains(leaders, host.Index) }
+	isLeader := func(host *cluster.Host) bool {
+		return slices.Contains(leaders, host.Index) && f.earlier.on(host).tasks == 0
+	}
 	candidates := append([]*cluster.Host{nil}, slices.DeleteFunc(slices.Clone(hosts), isLeader)...)
+	if begun || f.earlier != nil && len(f.earlier.parts) > 0 {
+		return f.spread(candidates[1:])
+	}
 	for _, host := range hosts {
 		if !isLeader(host) {
 			continue
@@ -180,16 +210,16 @@ func (f *fitter) fill(hosts []*cluster.Host, picky bool) []part {
 			continue
 		}
 		if tasks := f.wholeUnits(host, room, f.maxTasks-l.tasks); tasks > 0 {
-			l.add(part{host, tasks})
+			l.add(part{host: host, tasks: tasks})
 		} else if last.tasks < min(room, f.maxTasks-l.tasks) {
-			last = part{host, room}
+			last = part{host: host, tasks: room}
 			if room == f.maxTasks-l.tasks {
 				break
 			}
 		}
 	}
 	if last.host != nil && l.hostsLeft > 0 {
-		l.add(part{last.host, min(l.roomFor(last.host, 0), last.tasks, f.maxTasks-l.tasks)})
+		l.add(part{host: last.host, tasks: min(l.roomFor(last.host, 0), last.tasks, f.maxTasks-l.tasks)})
 	}
 	return l.result()
 }
@@ -259,7 +289,7 @@ func (l *layout) roomFor(host *cluster.Host, has int) int {
 	for _, usage := range l.usage {
 		pool := host.Profile.Pools[usage.Resource.ID]
 		if drawn := l.drawn[pool]; drawn > 0 && l.draw(usage, host, has, 1) > 0 {
-			room = min(room, l.tasksWithin(l.on(host).Available(usage.Resource)-drawn, usage, host))
+			room = min(room, l.tasksWithin(l.available(host, usage.Resource)-drawn, usage, host))
 		}
 	}
 	return max(room, 0)
@@ -303,7 +333,7 @@ func (l *layout) wholeHost(host *cluster.Host) int {
 func (l *layout) stripe(hosts []*cluster.Host) {
 	for _, host := range hosts {
 		if l.tasks < l.maxTasks && l.hostsLeft > 0 {
-			l.add(part{host, min(l.roomFor(host, 0), 1)})
+			l.add(part{host: host, tasks: min(l.roomFor(host, 0), 1)})
 		}
 	}
 	most := cmp.Or(l.plan.Span.StripeMax, l.maxTasks)

@@ -101,7 +101,7 @@ func (d *demand) reserves() bool {
 	case d.queue.Reserves == config.ReservesResources && (d.needsMemory || len(d.usage) > 0):
 		return true
 	}
-	return d.queue.Reserves != config.ReservesNothing && (d.minTasks > 1 || d.exclusive)
+	return d.queue.Reserves != config.ReservesNothing && (d.minTasks > 1 || d.exclusive || d.excludesUnits())
 }
 
 // planScope is equal for demands that wait in one line for the same things.
@@ -171,7 +171,7 @@ func (s *Scheduler) dropPlan(held *plan) {
 // promise gives an entry a plan, or changes the one that it has.
 func (s *Scheduler) promise(e *entry, f forecaster, start cluster.Time, parts []part) {
 	next := &cluster.Plan{
-		Terms: e.lane.terms, Option: e.option, Shares: f.shares(parts), Since: s.now,
+		Terms: e.lane.terms, Option: e.option, Shares: f.shares(parts), ExclusiveUnitType: f.exclusiveUnitType(s.state.Config), Since: s.now,
 		Start: start, End: f.need.runs.After(start, parts[0].host.Profile.CPUFactor),
 	}
 	for _, share := range next.Shares {

@@ -50,6 +50,9 @@ func (q queueRules) askedTasks() (least, most int) {
 	if q.started {
 		return int(q.old.MinTasks), int(q.old.MaxTasks)
 	}
+	if least, most, counted := q.countedTasks(); counted {
+		return least, most
+	}
 	for _, listed := range spec.HostTasks {
 		least += int(listed.Tasks)
 	}
@@ -90,12 +93,12 @@ func (q queueRules) tasks() error {
 }
 
 func (q queueRules) reservationCeiling() error {
-	if q.queue.Requirement == nil {
+	if q.queue.Requirement == nil && q.queue.ReservationRanges == nil {
 		return nil
 	}
 	requirement, err := requirementOf(q.state.Config, q.job)
 	if err != nil {
 		return err
 	}
-	return resreq.CheckCeiling(requirement, q.queue.Requirement, settingFor(q.state.Config, q.job))
+	return resreq.CheckCeiling(requirement, q.queue.Requirement, settingFor(q.state.Config, q.job), q.queue.ReservationRanges)
 }

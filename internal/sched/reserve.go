@@ -37,7 +37,7 @@ func (f *fitter) run(parts []part, requirement string, now cluster.Time) *api.Ru
 	return &api.Run{
 		Id: uint64(f.values.State.NextRunID()), StartTime: int64(now), Shares: f.shares(parts),
 		EffectiveRequirement: requirement, CpuFactor: cmp.Or(parts[0].host.Profile.CPUFactor, 1),
-		Reservation: f.bookingUsed(parts), Borrowed: f.borrowing,
+		Reservation: f.bookingUsed(parts), Borrowed: f.borrowing, ExclusiveUnitType: f.exclusiveUnitType(f.values.State.Config),
 	}
 }
 
@@ -49,15 +49,26 @@ func (f *fitter) shares(parts []part) []*api.Share {
 	}
 	shares := make([]*api.Share, len(parts))
 	for i, p := range parts {
-		share := &api.Share{Host: p.host.Name, Tasks: uint32(p.tasks), Slots: uint32(f.slots(p))}
+		share := &api.Share{Host: p.host.Name, Tasks: uint32(p.tasks), Slots: uint32(f.slots(p)), Reserved: p.reserved}
 		for usage := range f.usages {
 			if amount := l.charge(usage, p.host, 0, p.tasks); amount > 0 {
-				share.Reserved = append(share.Reserved, &api.Reservation{Resource: usage.Resource.Name, Amount: amount.Value()})
+				share.Reserved = append(share.Reserved, reservationOf(usage, amount))
 			}
 		}
 		shares[i] = share
 	}
 	return shares
+}
+
+func reservationOf(usage resreq.Usage, amount cluster.Amount) *api.Reservation {
+	reservation := &api.Reservation{Resource: usage.Resource.Name, Amount: amount.Value()}
+	if usage.Taper != nil {
+		for _, phase := range usage.Taper.Phases {
+			reservation.Phases = append(reservation.Phases,
+				&api.ReservationPhase{Fraction: phase.Fraction, Seconds: int64(phase.Duration.Seconds()), Decays: phase.Decays})
+		}
+	}
+	return reservation
 }
 
 func (f *fitter) slots(p part) int {

@@ -3,33 +3,45 @@ package sched
 import (
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"basalt/api"
 	"basalt/internal/cluster"
+	"basalt/internal/lsf/config"
 )
 
 // resume lets the jobs of one host go on that the scheduler had suspended, and reports whether any did. It comes after
 // the starts of a pass, as only jobs that could suspend them again can take their slots.
 func (s *Scheduler) resume(journal Journal) bool {
-	for host, found := s.takeHost(s.suspending); found; host, found = s.takeHost(s.suspending) {
-		if s.resumeOn(host, true, journal) {
+	return s.resumeAmong(s.suspending, func(cluster.Element) bool { return true }, journal)
+}
+
+// reclaim comes before the starts, so that pending jobs do not keep taking what a suspended job gave up.
+func (s *Scheduler) reclaim(journal Journal) bool {
+	return s.resumeAmong(s.reclaiming, func(element cluster.Element) bool { return s.state.GivenUp(element, false) != nil }, journal)
+}
+
+func (s *Scheduler) resumeAmong(hosts *bitset.BitSet, chosen func(cluster.Element) bool, journal Journal) bool {
+	for host, found := s.takeHost(hosts); found; host, found = s.takeHost(hosts) {
+		if s.resumeOn(host, chosen, journal) {
 			return true
 		}
 	}
 	return false
 }
 
+func keepsItsSlots(element cluster.Element) bool { return !element.Yields() }
+
 // resumeOn resumes, of the jobs suspended for the load, one with each report of it.
-func (s *Scheduler) resumeOn(host *cluster.Host, yieldersToo bool, journal Journal) (resumed bool) {
+func (s *Scheduler) resumeOn(host *cluster.Host, chosen func(cluster.Element) bool, journal Journal) (resumed bool) {
 	if host.Slots[api.JobState_SSUSP] == 0 {
 		return false
 	}
-	suspended := slices.DeleteFunc(slices.Clone(host.Claims), func(claim cluster.Claim) bool {
-		return claim.State != api.JobState_SSUSP || claim.Yields && !yieldersToo
-	})
+	suspended := slices.DeleteFunc(slices.Clone(host.Claims), func(claim cluster.Claim) bool { return claim.State != api.JobState_SSUSP })
 	slices.SortFunc(suspended, func(a, b cluster.Claim) int { return importance(&a, &b) })
 	for _, claim := range suspended {
 		element, _ := s.state.ElementAt(claim.Job, claim.Position)
-		if element.Doom != nil || isForLoad(element) && s.state.Host(host.Index).Resumed || StillSuspended(s.state, element) != nil {
+		if !chosen(element) || element.Doom != nil || isForLoad(element) && s.state.Host(host.Index).Resumed || StillSuspended(s.state, element) != nil {
 			continue
 		}
 		moved := &api.Moved{Elements: elementOf(&claim), From: []api.JobState{api.JobState_SSUSP}, To: api.JobState_RUN}
@@ -61,7 +73,20 @@ func StillSuspended(state *cluster.State, element cluster.Element) *api.Suspensi
 			return why
 		}
 	}
+	// What bresume releases takes its turn here, as it may resume many elements that want the same licence.
+	if resource := state.GivenUp(element, element.State == api.JobState_SSUSP); resource != nil {
+		return &api.Suspension{Cause: api.Suspension_RESOURCE, Name: resource.Name}
+	}
 	return nil
+}
+
+// awaitReleased has the jobs looked at that gave up some of a pool.
+func (s *Scheduler) awaitReleased(pool *config.Pool) {
+	for host := range s.hostsIn(s.stopped) {
+		if host.Profile.Pools[pool.Resource.ID] == pool && pool.Resource.Releases {
+			s.reclaiming.Set(uint(host.Index))
+		}
+	}
 }
 
 func hasRoomAgain(host *cluster.Host, share *api.Share) bool {

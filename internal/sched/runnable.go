@@ -68,6 +68,9 @@ func (f *fitter) neverRuns() error {
 	if f.fitsSomewhere() {
 		return nil
 	}
+	if f.terms != nil {
+		return lsf.Refuse(neverRunsMessage, f.termsNeverRun()...)
+	}
 	if able := slices.Collect(f.able); len(able) > 0 {
 		return lsf.Refuse(neverRunsMessage, f.tooFewHosts(able))
 	}
@@ -76,6 +79,10 @@ func (f *fitter) neverRuns() error {
 		if f.listObstacle(host) == noObstacle && f.slotsEver(host) > 0 {
 			listed = append(listed, host)
 		}
+	}
+	if len(listed) == 0 && f.plan.Units != nil {
+		return lsf.Refuse(neverRunsMessage, fmt.Sprintf("No host that %s can use is in a compute unit of type %s; \"bmgroup -cu\" lists them.",
+			f.scope(), f.values.State.Config.UnitTypes[f.plan.Units.Level]))
 	}
 	if len(listed) == 0 && len(f.barred) > 0 {
 		return lsf.Refuse(neverRunsMessage, fmt.Sprintf("The hosts of %s are in host partitions where you have no share; \"bhpart\" lists them.", f.scope()))
@@ -188,9 +195,9 @@ func (f *fitter) tooFewHosts(able []*cluster.Host) string {
 // sectionsThatShape are the sections of the requirement that limit how tasks go on hosts.
 func (f *fitter) sectionsThatShape() []string {
 	var sections []string
-	for _, name := range [...]string{"rusage[", "span[", "same["} {
-		if start := strings.LastIndex(f.plan.Text, name); start >= 0 {
-			section, _, _ := strings.Cut(f.plan.Text[start:], "]")
+	for _, name := range [...]string{"rusage[", "span[", "same[", "cu["} {
+		if start := strings.LastIndex(f.plan.Effective, name); start >= 0 {
+			section, _, _ := strings.Cut(f.plan.Effective[start:], "]")
 			sections = append(sections, section+"]")
 		}
 	}

@@ -41,7 +41,9 @@ type Scheduler struct {
 	open, gained *bitset.BitSet // hosts with a free slot, and those that just gained something
 	// Hosts whose jobs are to be held to the calendar, held to the load, and resumed if they can be.
 	dated, measured, suspending *bitset.BitSet
-	bookingsEnded               bool
+	// Hosts that have suspended jobs, and those of them whose pools have gained something.
+	stopped, reclaiming *bitset.BitSet
+	bookingsEnded       bool
 }
 
 // New returns a scheduler for a state that has a configuration.
@@ -68,6 +70,7 @@ func (s *Scheduler) rebuild() {
 		planner:     newPlanner(hosts()),
 		hostSets:    make(map[string]*hostSet),
 		open:        hosts(), gained: hosts(), dated: hosts(), measured: hosts(), suspending: hosts(),
+		stopped: hosts(), reclaiming: hosts(),
 	}
 	for host := range s.state.Hosts() {
 		s.noteHost(host)
@@ -109,7 +112,7 @@ func (s *Scheduler) Run(journal Journal, now cluster.Time) (more bool) {
 
 // step does the most urgent thing, and reports whether there was one.
 func (s *Scheduler) step(journal Journal) bool {
-	if s.endHopeless(journal) || s.enforce(journal) || s.reviewPlan(journal) {
+	if s.endHopeless(journal) || s.enforce(journal) || s.reclaim(journal) || s.reviewPlan(journal) {
 		return true
 	}
 	next := s.next()

@@ -37,6 +37,8 @@ func (o obstacle) sentence() string {
 		notRequested:      "Not specified in job submission",
 		lacksDirectory:    "The job has failed on the host, or cannot enter its working directory there",
 		noShare:           "User has no access to host partition",
+		outsideUnits:      "Host is in no compute unit of the requested type",
+		unitTaken:         "Host's compute unit is used by an exclusive job",
 		failsJobTerm:      "Job's resource requirements not satisfied",
 		failsQueueTerm:    "Queue's resource requirements not satisfied",
 		notLocalType:      "Not the same type as the submission host",

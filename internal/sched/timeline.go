@@ -195,7 +195,7 @@ func (t *timeline) slots() (least int, why obstacle) {
 
 // available is how much of a resource the job could reserve on a host until its end.
 func (f *fitter) available(host *cluster.Host, resource *resreq.Resource) cluster.Amount {
-	amount := f.on(host).Available(resource)
+	amount := f.on(host).Available(resource) - f.earlier.amount(host, resource)
 	if len(host.Holds) == 0 && !f.planning || f.values.Outlook == cluster.Ever || resource.Increasing ||
 		resource.ID >= resreq.FirstSite && host.Profile.Pools[resource.ID] != nil {
 		return amount

@@ -30,6 +30,7 @@ var update = flag.Bool("update", false, "rewrite the transcripts' output")
 //	USER bsub OPTIONS [sleep 50m]        submits a job, which runs for that long or for ever
 //	wait 30m, end JOB, why JOB
 //	load HOST r1m=3, cpu JOB 2h, restart
+//	elim HOST [NAME=NUMBER...], left HOST RESOURCE, holds JOB, bstop JOB, bresume JOB
 //	book ID USER|system HOST:SLOTS... FROM-TO|every=WINDOW [open] [nosusp] [named] [q=QUEUE], unbook ID
 func TestTranscripts(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
@@ -104,6 +105,8 @@ func (s *story) play(command string) {
 		element, _ := s.state.ElementAt(lsf.JobID(number(rest[0])), 0)
 		usage := &api.Usage{CpuMillis: must(time.ParseDuration(rest[1])).Milliseconds()}
 		s.state.ReportProgress(element.Run.Shares[0].Host, &api.RunProgress{Run: element.Run.Id, Usage: usage})
+	case "elim", "left", "holds", "bstop", "bresume":
+		s.playResources(verb, rest)
 	case "restart":
 		s.restart()
 	case "book":

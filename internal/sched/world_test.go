@@ -42,7 +42,7 @@ slow 1 ()
 fast 2 ()
 End HostModel
 Begin Resource
-RESOURCENAME TYPE INTERVAL INCREASING DESCRIPTION
+RESOURCENAME TYPE INTERVAL RELEASE DESCRIPTION
 ib Boolean () () (fabric)
 old Boolean () () (old)
 lic Numeric () N (licences)

@@ -96,7 +96,9 @@ func (s subject) suspension(what string) *account {
 
 func (s subject) resumption(a *account) *account {
 	queue, found := s.view.Config.Queue(s.Terms.Queue)
-	switch {
+	switch short := s.view.GivenUp(s.Element, true); {
+	case short != nil:
+		return a.remedy("It gave up its %s while suspended, and resumes by itself when enough is free: \"bhosts -s %[1]s\" shows it.", short.Name)
 	case found && s.view.Windows(queue).Run.Closed:
 		return a.remedy("It resumes by itself when the window opens, on %s.", s.date(s.view.Windows(queue).Run.Change))
 	case s.Yields():

@@ -89,7 +89,7 @@ func (r reading) checkOwnRanges() {
 	if r.queue == nil {
 		return
 	}
-	if err := resreq.CheckCeiling(r.queue.Requirement, nil, r.Setting(), r.queue.ReservationRanges...); err != nil {
+	if err := resreq.CheckCeiling(r.queue.Requirement, nil, r.Setting(), r.queue.ReservationRanges); err != nil {
 		r.warn(r.place, fmt.Sprintf("the RES_REQ of %s is ignored: %s", r.title, explain(err)))
 		r.queue.Requirement, r.queue.RequirementText = nil, ""
 	}

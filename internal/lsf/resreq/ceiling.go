@@ -14,7 +14,7 @@ type Range struct {
 
 // CheckCeiling refuses a job that reserves an amount outside its queue's range for the resource or, where there is
 // none, more of a built-in load index than the queue's own requirement does. Either requirement may be nil.
-func CheckCeiling(job, queue *Requirement, s Setting, ranges ...Range) error {
+func CheckCeiling(job, queue *Requirement, s Setting, ranges []Range) error {
 	levels := stackOf(job, queue)
 	ceilings, err := s.everyReservation(stackOf(levels[queueLevel], nil), 1)
 	if err != nil {

@@ -93,6 +93,7 @@ func (s *Setting) combineChoice(from stack, level int, of *choice, form int) (*P
 		}
 		return only, nil
 	}
+	whole.Order = whole.Parts[0].Order
 	return whole, s.bindParts(whole, of.same)
 }
 
@@ -115,13 +116,13 @@ func (p *Plan) TaskRange(least, most int) (int, int, error) {
 	case p.Open && most > p.Tasks:
 		return max(least, p.Tasks+1), most, nil
 	case p.Open:
-		fault = fmt.Sprintf("The terms count %d tasks before the last, which leaves it none of the %d that -n allows.", p.Tasks, most)
+		fault = fmt.Sprintf("The last term needs a task beyond the %d that the others count, but -n and TASKLIMIT allow %d.", p.Tasks, most)
 	case least <= p.Tasks && p.Tasks <= most:
 		return p.Tasks, p.Tasks, nil
 	case least == most:
-		fault = fmt.Sprintf("The terms count %d tasks, and -n asks for %d.", p.Tasks, least)
+		fault = fmt.Sprintf("The terms count %d tasks, but -n and TASKLIMIT allow %d.", p.Tasks, least)
 	default:
-		fault = fmt.Sprintf("The terms count %d tasks, and -n asks for %d to %d.", p.Tasks, least, most)
+		fault = fmt.Sprintf("The terms count %d tasks, but -n and TASKLIMIT allow %d to %d.", p.Tasks, least, most)
 	}
 	return 0, 0, lsf.Refuse("The number of tasks conflicts with the compound resource requirement", fault)
 }

@@ -101,7 +101,7 @@ func TestCountsNarrowTheRangeOfTasks(t *testing.T) {
 		want        string
 	}{
 		{"fast", 2, 4, "2 4"}, {"1*{fast}+2*{}", 2, 4, "3 3"}, {"3*{fast}+{}", 2, 6, "4 6"},
-		{"3*{fast}", 4, 4, "count 3 tasks, and -n asks for 4."}, {"3*{fast}+{}", 3, 3, "leaves it none"},
+		{"3*{fast}", 4, 4, "count 3 tasks, but -n and TASKLIMIT allow 4."}, {"3*{fast}+{}", 3, 3, "needs a task beyond the 3"},
 	} {
 		least, most, err := mustCombine(t, site(t), "", c.text).TaskRange(c.least, c.most)
 		if err != nil {
@@ -115,7 +115,7 @@ func TestCountsNarrowTheRangeOfTasks(t *testing.T) {
 func TestARangeTakesThePlaceOfTheCeiling(t *testing.T) {
 	s := site(t)
 	check := func(job string) error {
-		return CheckCeiling(mustParse(t, job), mustParse(t, "rusage[mem=2:swp=1]"), s, Range{s.Catalog.Get(Mem), 1024, 4096})
+		return CheckCeiling(mustParse(t, job), mustParse(t, "rusage[mem=2:swp=1]"), s, []Range{{s.Catalog.Get(Mem), 1024, 4096}})
 	}
 	for _, job := range []string{"", "rusage[mem=1]", "rusage[mem=4]"} {
 		if err := check(job); err != nil {

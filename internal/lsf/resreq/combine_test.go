@@ -154,10 +154,10 @@ func TestWhatTheCatalogRefuses(t *testing.T) {
 
 func TestTheQueuesReservationIsACeilingForLoadIndices(t *testing.T) {
 	queue := mustParse(t, "rusage[mem=2:licence=1]")
-	if err := CheckCeiling(mustParse(t, "rusage[mem=9]", "rusage[mem=2048M:licence=5:tmp=9]"), queue, site(t)); err != nil {
+	if err := CheckCeiling(mustParse(t, "rusage[mem=9]", "rusage[mem=2048M:licence=5:tmp=9]"), queue, site(t), nil); err != nil {
 		t.Error(err)
 	}
-	lsftest.WantRefusal(t, "mem=3", CheckCeiling(mustParse(t, "rusage[mem=3]"), queue, site(t)),
+	lsftest.WantRefusal(t, "mem=3", CheckCeiling(mustParse(t, "rusage[mem=3]"), queue, site(t), nil),
 		"Cannot exceed queue's resource reservation\nThe job reserves 3072 MB of mem, and the queue's RES_REQ allows 2048 MB.")
 }
 

@@ -17,7 +17,8 @@ type Plan struct {
 	// Tasks is how many a compound string counts. If Open, it has a last term that takes whatever -n adds to them.
 	Tasks int
 	Open  bool
-	// Parts are the terms of a compound string that has several. They say all but Same, which holds across them.
+	// Parts are the terms of a compound string that has several. The whole has only Same, which holds across
+	// them, and the first one's Order.
 	Parts []*Plan
 	// Text is the whole chain, as "bjobs -l" shows it after "Combined:", and Effective is this alternative alone.
 	Text, Effective string
