@@ -235,7 +235,7 @@ func causeOf(why obstacle) Cause {
 	if why.plan != nil {
 		return Planned
 	}
-	return [...]Cause{
+	return cmp.Or(map[obstacleKind]Cause{
 		failsJobTerm: Selection, failsQueueTerm: Selection, notLocalType: Selection,
 		unavailable: HostsOut, closed: HostsOut, hostWindowClosed: HostsOut,
 		runsExclusiveJob: Slots, full: Slots, notEmpty: Slots,
@@ -243,7 +243,7 @@ func causeOf(why obstacle) Cause {
 		booking: Booked, bookingFull: BookingFull, bookingInactive: BookingInactive,
 		overLimit: OverLimit, guaranteed: Guaranteed,
 		queueInactive: QueueInactive, queueWindowClosed: QueueWindow, outlastsRunWindow: RunWindowCloses,
-	}[why.kind]
+	}[why.kind], Slots)
 }
 
 // schedThreshold is the strictest loadSched that the host and the queue have for an index.

@@ -20,7 +20,7 @@ func (b blocked) queue() *config.Queue {
 }
 
 func (b blocked) explain() *account {
-	switch b.Blocker.Cause {
+	switch b.Cause {
 	case sched.Unblocked:
 		return because("starting", "Nothing blocks it, and it starts in the scheduler's next turn.")
 	case sched.QueueInactive:
@@ -109,19 +109,19 @@ func (b blocked) hostsOut() *account {
 
 func (b blocked) slots() *account {
 	need := counted(b.Terms.MinTasks, "slot")
-	a := because("slots", "It needs %s, and %s idle, of %d on the %s that it can use.", need, agree(b.Idle, "slot", "is", "are"), b.Blocker.Slots, counted(b.Hosts, "host"))
+	a := because("slots", "It needs %s, and %s idle, of %d on the %s that it can use.", need, agree(b.Idle, "slot", "is", "are"), b.Slots, counted(b.Hosts, "host"))
 	switch {
 	case b.Idle < int(b.Terms.MinTasks):
 	case b.Exclusive:
 		a = because("slots", "It needs %s on hosts of its own, and too few of the %s that it can use are empty.", need, counted(b.Hosts, "host"))
 	default:
 		a = because("slots", "It needs %s, at least %d of them on a host, and too few of the %s that it can use have so many idle.", need, b.Part, counted(b.Hosts, "host")).
-			detail("Of their %d slots, %d are idle, and %d at most on one.", b.Blocker.Slots, b.Idle, b.MostIdle)
+			detail("Of their %d slots, %d are idle, and %d at most on one.", b.Slots, b.Idle, b.MostIdle)
 	}
 	if b.Out > 0 {
 		a.detail("Another %s out of service.", agree(b.Out, "host", "is", "are"))
 	}
-	return a.figure("slots", inSlots, float64(b.Blocker.Slots), float64(b.Blocker.Slots-b.Idle)).remedy("It starts when enough jobs have ended and its turn has come.")
+	return a.figure("slots", inSlots, float64(b.Slots), float64(b.Slots-b.Idle)).remedy("It starts when enough jobs have ended and its turn has come.")
 }
 
 func (b blocked) selection() *account {
@@ -135,7 +135,7 @@ func (b blocked) selection() *account {
 func (b blocked) resource() *account {
 	name, free := b.Resource.Name, b.amount(b.Limit-b.Used)
 	a := because("resource", "It reserves %s of %s, and %s is free, with %s reserved by running jobs.", b.amount(b.Needed), name, free, b.amount(b.Used))
-	if b.Blocker.Cause == sched.Resource {
+	if b.Cause == sched.Resource {
 		a = because("resource", "Too little %s is free on its hosts with idle slots. It reserves at least %s on each, and the most is %s, on %s.", name, b.amount(b.Needed), free, b.Host.Name)
 	}
 	return b.measured(a, name).remedy("It starts when more is free. To reserve less: bmod -R")

@@ -86,17 +86,17 @@ func (b blocked) booking() *account {
 	when := fmt.Sprintf("from %s to %s", b.date(period.Begin), b.date(period.End))
 	var a *account
 	switch {
-	case b.Blocker.Cause == sched.BookingInactive:
+	case b.Cause == sched.BookingInactive:
 		a = because("reservation", "It names advance reservation %s with -U, which is %s.", booking.Id, when).
 			remedy("To let it start outside the reservation: bmod -Un %d", b.job.Id)
-	case b.Blocker.Cause == sched.BookingFull:
+	case b.Cause == sched.BookingFull:
 		a = b.bookingFull()
 	case booking.System:
 		a = because("reservation", "The idle slots are kept for system reservation %s, which %s made, %s.", booking.Id, booking.Creator, when)
 	default:
 		a = because("reservation", "The idle slots are kept for advance reservation %s, which is for %s, %s.", booking.Id, strings.Join(booking.Users, " "), when)
 	}
-	if a.Reservation = booking.Id; b.Blocker.Cause == sched.Booked && !booking.Active {
+	if a.Reservation = booking.Id; b.Cause == sched.Booked && !booking.Active {
 		b.shorter(a, period.Begin)
 	}
 	return a

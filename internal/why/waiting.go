@@ -13,7 +13,7 @@ type waiter struct {
 	subject
 	job      *cluster.Job
 	position cluster.Position
-	sched.Waiting
+	verdict  sched.Waiting
 }
 
 func (q *Inquiry) addWaiting(s subject, job *cluster.Job, span cluster.Span) {
@@ -29,16 +29,16 @@ func (w waiter) waiting() *account {
 		a.Start = &api.StartEstimate{Unknown: "it is held"}
 		return a
 	}
-	if w.Cause != sched.InLine {
+	if w.verdict.Cause != sched.InLine {
 		a := w.outOfLine()
-		a.Start = w.start(w.Cause)
+		a.Start = w.start(w.verdict.Cause)
 		return a
 	}
 	b := blocked{w, w.explainer.Blocker(w.job, w.Element)}
 	a := b.explain()
 	w.addPlan(a)
-	w.addPlace(a, b.Blocker.Cause)
-	a.Start = w.start(b.Blocker.Cause)
+	w.addPlace(a, b.Cause)
+	a.Start = w.start(b.Cause)
 	return a
 }
 
@@ -58,7 +58,7 @@ func (w waiter) held() *account {
 
 func (w waiter) outOfLine() *account {
 	id, spec := w.job.Id, w.Terms.Spec
-	switch w.Cause {
+	switch w.verdict.Cause {
 	case sched.Dependency:
 		return w.blameParents(because("dependency", "Its dependency is not met yet: %s", spec.Dependency), w.job).
 			remedy("To let it start regardless: bmod -wn %d", id)
@@ -77,7 +77,7 @@ func (w waiter) outOfLine() *account {
 	case sched.GroupLimit:
 		return w.groupFull()
 	}
-	return because("invalid", "%s.", w.Reasons[0].Text).remedy("Change it with bmod or bswitch, or have the configuration put back.")
+	return because("invalid", "%s.", w.verdict.Reasons[0].Text).remedy("Change it with bmod or bswitch, or have the configuration put back.")
 }
 
 func (w waiter) retrying() *account {

@@ -79,7 +79,7 @@ func (p *player) playAll(script string) string {
 			p.play(strings.Fields(line))
 			for p.Turn(); p.Step(p.Now + 1); {
 			}
-			p.check(p.Cluster.Err())
+			p.check(p.Err())
 		}
 	}
 	return p.out.String()
