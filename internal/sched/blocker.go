@@ -152,6 +152,12 @@ func (f *fitter) blockerAmong(hosts []*cluster.Host, capacity Capacity) Blocker 
 		most := slices.MaxFunc(withheld, func(a, b withholding) int { return cmp.Compare(a.slots, b.slots) })
 		return f.blocker(most.why, most.host)
 	}
+	if f.exclusive {
+		return Blocker{Cause: Slots}
+	}
+	if f.mustChoosePartition {
+		return Blocker{Cause: Layout, Text: []string{f.plan.Text + ", within one host partition"}}
+	}
 	return Blocker{Cause: Layout, Text: []string{f.plan.Text}}
 }
 

@@ -126,6 +126,7 @@ func (s *site) turn() {
 		}
 	}
 	s.checkReasons()
+	s.checkBlockers()
 }
 
 // Changes is asked for before each step.

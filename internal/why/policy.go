@@ -114,7 +114,7 @@ func (b blocked) bookingFull() *account {
 			}
 		}
 	}
-	return because("reservation", "Advance reservation %s has %s, of which %d are in use. The job needs %d.", b.Booking.Id, counted(slots, "slot"), used, b.Terms.MinTasks).
+	return because("reservation", "Advance reservation %s has %s, with %d in use. The job needs %d.", b.Booking.Id, counted(slots, "slot"), used, b.Terms.MinTasks).
 		figure(b.Booking.Id, inSlots, float64(slots), float64(used)).remedy("To let it start outside the reservation: bmod -Un %d", b.job.Id)
 }
 

@@ -1,0 +1,27 @@
+package sched
+
+import "basalt/internal/cluster"
+
+// checkBlockers holds that each job in line after a pass has something that blocks it, and a place of its own.
+func (w *world) checkBlockers() {
+	type queuePlace struct {
+		queue string
+		ahead int
+	}
+	explainer, taken := NewExplainer(w.state, w.now, false), make(map[queuePlace]bool)
+	for span, element := range explainer.inLine {
+		job := w.job(cluster.JobOf(element.Terms))
+		if explainer.pending(job, element).Cause != InLine {
+			continue
+		}
+		if explainer.Blocker(job, element).Cause == Unblocked {
+			w.t.Fatalf("nothing blocks job %d", job.Id)
+		}
+		place := explainer.LinePlace(job, span.From)
+		at := queuePlace{element.Terms.Queue, place.Ahead}
+		if place.Ahead >= place.Length || taken[at] && len(w.state.Plans()) == 0 {
+			w.t.Fatalf("job %d has %d of %d before it", job.Id, place.Ahead, place.Length)
+		}
+		taken[at] = true
+	}
+}
