@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 
 	"basalt/internal/confdir"
@@ -16,6 +17,9 @@ import (
 
 // generatedName stands, after --conf, for the generated configuration.
 const generatedName = "generated"
+
+// smallTrace is the number of jobs below which memory is so ample that it is worth collecting less often.
+const smallTrace = 500_000
 
 // simulation is the options of "basalt simulate".
 type simulation struct {
@@ -33,6 +37,9 @@ func simulateVerb(args []string) (int, error) {
 	past, err := readTrace(s.trace)
 	if err != nil {
 		return 0, err
+	}
+	if len(past.Jobs) < smallTrace {
+		debug.SetGCPercent(400)
 	}
 	schedules, err := s.replay(past)
 	if err != nil {
