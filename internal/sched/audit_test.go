@@ -179,6 +179,9 @@ func (s *site) checkPlans() {
 func (s *site) choices(terms *api.Job) (fitters []*fitter) {
 	options, _ := compile(s.state, terms, nil)
 	for _, o := range options {
+		if o.due(terms) > s.now {
+			break
+		}
 		for _, d := range o.byPartition(s.state.Config) {
 			fitters = append(fitters, NewExplainer(s.state, s.now, false).fitter(terms, option{d, o.need}))
 		}

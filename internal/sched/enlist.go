@@ -9,7 +9,7 @@ import (
 )
 
 // enlist puts a lane in line with each of its options whose time has come, unless its request makes no sense under
-// the present configuration.
+// the present configuration. Those that are in line already stay, with any plan.
 func (s *Scheduler) enlist(l *lane, job *cluster.Job) {
 	l.enlisted, l.nextOption = true, cluster.Never
 	options, err := compile(s.state, l.terms, job.AvoidedHosts)
@@ -17,10 +17,13 @@ func (s *Scheduler) enlist(l *lane, job *cluster.Job) {
 		return
 	}
 	consumer := s.state.Consumer(l.terms)
-	for _, o := range options {
+	for _, o := range options[l.options:] {
 		if due := o.due(l.terms); !s.reached(due, cluster.ElementChange{Job: job.ID(), Span: job.Array.All()}) {
 			l.nextOption = due
 			return
+		}
+		if l.options++; l.plan != nil {
+			l.plan.improvable = true
 		}
 		for _, d := range o.byPartition(s.state.Config) {
 			class := s.classFor(d, consumer, s.state.LimitedGroup(l.terms.JobGroup), l.terms.Spec.Reservation)
@@ -101,7 +104,7 @@ func (s *Scheduler) withdraw(l *lane) {
 		}
 		n.touch()
 	}
-	l.enlisted, l.entries = false, nil
+	l.enlisted, l.entries, l.options = false, nil, 0
 }
 
 func (s *Scheduler) discard(n *node) {

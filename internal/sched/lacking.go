@@ -175,9 +175,9 @@ func (f *fitter) judge(host *cluster.Host) (int, obstacle) {
 
 // behind blames a plan for a shortage that the host would not have without it.
 func (f *fitter) behind(why obstacle, host *cluster.Host) obstacle {
-	if why.kind == shortOfResource && f.available(host, why.resource) < f.on(host).Available(why.resource) {
+	if why.kind == shortOfResource && f.available(host, why.resource) < f.left(host, why.resource) {
 		for usage := range f.usages {
-			if usage.Resource == why.resource && f.tasksWithin(f.on(host).Available(why.resource), usage, host) > 0 {
+			if usage.Resource == why.resource && f.tasksWithin(f.left(host, why.resource), usage, host) > 0 {
 				i := slices.IndexFunc(host.Holds, func(hold cluster.Claim) bool { return f.holding(&hold) == binding })
 				return obstacle{kind: planned, plan: host.Holds[max(i, 0)].Plan}
 			}

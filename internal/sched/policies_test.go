@@ -65,7 +65,7 @@ func (s *site) files(partitioned bool) []config.File {
 	if partitioned {
 		shares, partition = "", section("HostPartition", "HPART_NAME = big; HOSTS = c4 d8; USER_SHARES = [eng,2] [cy,1]")
 	}
-	const reserves = "; EXCLUSIVE = Y; RESOURCE_RESERVE = MAX_RESERVE_TIME[100000]; "
+	const reserves = "; EXCLUSIVE = CU; RESOURCE_RESERVE = MAX_RESERVE_TIME[100000]; "
 	queues := []string{
 		"QUEUE_NAME = normal; PRIORITY = 20" + reserves + "BACKFILL = Y; " + shares,
 		fmt.Sprintf("QUEUE_NAME = short; PRIORITY = 20%sBACKFILL = Y; QJOB_LIMIT = %d; HJOB_LIMIT = %d", reserves, queueSlots, queueHostSlots),
@@ -83,8 +83,8 @@ func (s *site) files(partitioned bool) []config.File {
 			s.pool, s.guaranteed, loanMinutes, retained))
 	}
 	return append(testFiles(0)[:3],
-		config.File{Name: "lsb.hosts", Text: section("Host", "HOST_NAME MXJ; default !") + partition},
-		config.File{Name: "lsb.params", Text: section("Parameters", "DEFAULT_QUEUE = normal; ABS_RUNLIMIT = Y; PREEMPT_JOBTYPE = BACKFILL")},
+		config.File{Name: "lsb.hosts", Text: section("Host", "HOST_NAME MXJ; default !") + partition + computeUnits},
+		config.File{Name: "lsb.params", Text: section("Parameters", "DEFAULT_QUEUE = normal; ABS_RUNLIMIT = Y; PREEMPT_JOBTYPE = BACKFILL; COMPUTE_UNIT_TYPES = shelf")},
 		config.File{Name: "lsb.queues", Text: section("Queue", queues...)},
 		config.File{Name: "lsb.users", Text: section("UserGroup", "GROUP_NAME GROUP_MEMBER USER_SHARES; eng (ann bob) ([ann,2] [bob,1])") +
 			section("User", fmt.Sprint("USER_NAME MAX_JOBS; default ", userSlots))},
@@ -118,6 +118,7 @@ func (s *site) turn() {
 	s.scheduler.sharesDue = 0
 	s.scheduler.Run(s, s.now)
 	s.checkUse()
+	s.checkUnits()
 	s.checkCalendar()
 	s.checkPlans()
 	for _, p := range s.pending() {
@@ -184,6 +185,9 @@ func (s *site) submitSome() {
 	spec.Requirements = []string{
 		pick(t, "", "", "span[hosts=1]", "span[ptile=2]", "same[model]"),
 		pick(t, "", "rusage[lic=1]", fmt.Sprintf("rusage[mem=%d]", memory), fmt.Sprintf("rusage[mem=%d/task]", memory/2)),
+	}
+	if rapid.IntRange(0, 3).Draw(t, "complex") == 3 {
+		drawComplexRequirement(t, spec)
 	}
 	spec.Exclusive = rapid.IntRange(0, 14).Draw(t, "exclusive") == 14
 	if s.pool != "" {

@@ -12,7 +12,7 @@ import (
 
 // mayEvict reports whether the job may have others suspended to get their slots.
 func (f *fitter) mayEvict() bool {
-	return f.booking != nil && !f.booking.NeverSuspends || f.preempts()
+	return (f.booking != nil && !f.booking.NeverSuspends || f.preempts()) && !f.excludesUnits()
 }
 
 func (f *fitter) preempts() bool {
@@ -22,8 +22,6 @@ func (f *fitter) preempts() bool {
 // evictable reports whether the job may have a run's slots on a host. They may be free already, if it has yielded them.
 func (f *fitter) evictable(claim *cluster.Claim, host *cluster.Host) bool {
 	switch {
-	case f.excludesUnits():
-		return false
 	case claim.State == api.JobState_USUSP && !claim.Yields && f.booking == nil:
 		return false
 	case f.intrudes(claim, host):

@@ -24,6 +24,7 @@ type lane struct {
 	// The rest is set while it is in line.
 	enlisted   bool
 	entries    []*entry
+	options    int          // how many of its job's the entries are for
 	nextOption cluster.Time // when a delayed one comes due
 	plan       *plan
 	letGo      int // the pass in which it last gave up a plan
@@ -157,11 +158,11 @@ func (s *Scheduler) newLane(job *cluster.Job, element cluster.Element) *lane {
 func (s *Scheduler) reconsider(l *lane, job *cluster.Job) bool {
 	_, _, ready := s.ready.First(l.serial, job.Array.All())
 	eligible := ready && !atArrayLimit(job)
-	if !eligible || l.avoided != len(job.AvoidedHosts) || l.enlisted && l.nextOption <= s.now {
+	if !eligible || l.avoided != len(job.AvoidedHosts) {
 		s.withdraw(l)
 		l.avoided = len(job.AvoidedHosts)
 	}
-	if eligible && !l.enlisted {
+	if eligible && (!l.enlisted || l.nextOption <= s.now) {
 		s.enlist(l, job)
 	}
 	// One with a dependency keeps its watch on the parents while it may have elements.

@@ -193,9 +193,14 @@ func (t *timeline) slots() (least int, why obstacle) {
 	return least, why
 }
 
+// left is how much of a resource a host has now, beside what the job's earlier terms take.
+func (f *fitter) left(host *cluster.Host, resource *resreq.Resource) cluster.Amount {
+	return f.on(host).Available(resource) - f.earlier.amount(host, resource)
+}
+
 // available is how much of a resource the job could reserve on a host until its end.
 func (f *fitter) available(host *cluster.Host, resource *resreq.Resource) cluster.Amount {
-	amount := f.on(host).Available(resource) - f.earlier.amount(host, resource)
+	amount := f.left(host, resource)
 	if len(host.Holds) == 0 && !f.planning || f.values.Outlook == cluster.Ever || resource.Increasing ||
 		resource.ID >= resreq.FirstSite && host.Profile.Pools[resource.ID] != nil {
 		return amount
