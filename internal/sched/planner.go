@@ -179,6 +179,10 @@ func (s *Scheduler) promise(e *entry, f forecaster, start cluster.Time, parts []
 			share.Reserved = nil
 		}
 	}
+	for _, older := range s.planner.plans {
+		// A plan without a date does not bind them, but hides its hosts from their other entries.
+		older.improvable = older.improvable || start == cluster.Never && older != e.lane.plan && len(older.entry.lane.entries) > 1
+	}
 	held := e.lane.plan
 	if held == nil {
 		if n := len(s.planner.plans); n > 0 {
