@@ -47,9 +47,10 @@ func TestANewConnectionReplacesTheHostsOldOne(t *testing.T) {
 	if !slices.Equal(s.inventory, []uint64{1, 2}) || len(s.ended) != 1 || len(other.inventory) != 0 {
 		t.Fatalf("host a has %v with %d outcomes, and host b %v", s.inventory, len(s.ended), other.inventory)
 	}
-	if wire.Write(old.socket, &api.Orders{Forget: []uint64{1, 2}}) == nil {
-		t.Error("the old connection still takes orders")
-	}
+	// A job that is being forked holds a copy of the keeper's end for a moment.
+	eventually(t, "the old connection takes no orders", func() bool {
+		return wire.Write(old.socket, &api.Orders{Forget: []uint64{1, 2}}) != nil
+	})
 	other.control(live, api.RunControl_KILL)
 	other.succeed(s.job("touch go"))
 	s.expect(live, 0, noReason)
