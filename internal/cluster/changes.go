@@ -17,6 +17,8 @@ type Changes struct {
 	Shares     []ShareKey         // have another priority
 	// Eased says that something other than a host's capacity may no longer hold jobs back.
 	Eased bool
+	// QueueStopped says that a queue was made inactive.
+	QueueStopped bool
 	// Calendar says that a window or an advance reservation may have opened or closed, and Booked that one was edited.
 	Calendar, Booked bool
 	// Reconfigured says that rules have changed which may bear on any job.

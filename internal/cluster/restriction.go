@@ -20,5 +20,7 @@ func (s *State) restrict(event *api.Restricted) {
 	if host, found := s.HostNamed(name); found && kind == api.Restriction_HOST_CLOSED {
 		s.changeHost(host, HostFreed, func(host *Host) { host.Closure = s.Restriction(kind, name) })
 	}
-	s.changes.Eased = s.changes.Eased || kind == api.Restriction_QUEUE_INACTIVE
+	if kind == api.Restriction_QUEUE_INACTIVE {
+		s.changes.Eased, s.changes.QueueStopped = true, s.changes.QueueStopped || !event.Lifted
+	}
 }

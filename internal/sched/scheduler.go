@@ -97,7 +97,7 @@ type Journal interface {
 func (s *Scheduler) Run(journal Journal, now cluster.Time) (more bool) {
 	s.state.Advance(now)
 	s.now = s.state.Now()
-	s.follow(journal.Changes())
+	s.catchUp(journal)
 	s.beginPlanning()
 	for {
 		if journal.Full() {
@@ -106,7 +106,7 @@ func (s *Scheduler) Run(journal Journal, now cluster.Time) (more bool) {
 		if !s.step(journal) {
 			return false
 		}
-		s.follow(journal.Changes())
+		s.catchUp(journal)
 	}
 }
 
@@ -141,6 +141,14 @@ func (s *Scheduler) NextAlarm() cluster.Time {
 // Awaited reports whether a waiting job depends on this one.
 func (s *Scheduler) Awaited(job lsf.JobID) bool { return len(s.probes[job]) > 0 }
 
+// catchUp follows the changes, and then what is let go by the plans that they have ended.
+func (s *Scheduler) catchUp(journal Journal) {
+	plans := len(s.state.Plans())
+	if s.follow(journal.Changes()); len(s.state.Plans()) < plans {
+		s.catchUp(journal)
+	}
+}
+
 func (s *Scheduler) follow(changes cluster.Changes) {
 	if changes.Reconfigured {
 		s.rebuild()
@@ -148,6 +156,11 @@ func (s *Scheduler) follow(changes cluster.Changes) {
 	}
 	if changes.Calendar {
 		s.followCalendar()
+	}
+	if changes.Calendar || changes.QueueStopped {
+		for _, held := range s.planner.plans {
+			held.unsure = true
+		}
 	}
 	for _, index := range changes.Measured {
 		s.measured.Set(uint(index))
