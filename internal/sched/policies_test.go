@@ -157,7 +157,7 @@ func (s *site) Record(event *api.Event) {
 
 func (s *site) happen() {
 	t := s.t
-	switch kind := rapid.IntRange(0, 24).Draw(t, "input"); {
+	switch kind := rapid.IntRange(0, 28).Draw(t, "input"); {
 	case kind < 14:
 		s.submitSome()
 	case kind < 20 || s.calm:
@@ -171,6 +171,8 @@ func (s *site) happen() {
 		s.Record(&api.Event{Kind: &api.Event_Booked{Booked: &api.Booked{Booking: s.state.Bookings()[0].Booking, Removed: true}}})
 	case kind == 23:
 		s.restart()
+	case kind > 24:
+		s.meddle()
 	default:
 		s.world.configure(s.state.ConfigFiles())
 	}
