@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"slices"
 
 	"basalt/api"
 	"basalt/internal/lsf/config"
@@ -124,8 +123,10 @@ func (s *State) taper() {
 
 // claimOf returns a run's claim on the host, or nil.
 func (h *Host) claimOf(run RunID) *Claim {
-	if i := slices.IndexFunc(h.Claims, func(claim Claim) bool { return RunID(claim.Run.Id) == run }); i >= 0 {
-		return &h.Claims[i]
+	for i := range h.Claims {
+		if RunID(h.Claims[i].Run.Id) == run {
+			return &h.Claims[i]
+		}
 	}
 	return nil
 }

@@ -188,7 +188,7 @@ func (a applicant) admitTo(name string) (*Admission, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := q.requirementRules(options); err != nil {
+	if err := q.exclusiveUnits(options); err != nil {
 		return nil, err
 	}
 	if asked := options[0].asked; asked != nil && !asked.Meets(queue.Hosts) {

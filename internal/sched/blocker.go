@@ -59,6 +59,8 @@ type Blocker struct {
 	Booking  *cluster.Booking
 	Pool     *config.GuaranteePool
 	Loan     LoanRefusal
+	// Term is that of a compound string which all the rest is about, from 1, or zero.
+	Term int
 	// CountsJobs says that a limit is on jobs, and not on slots or a resource.
 	CountsJobs bool
 	// Limit and Used are those of a limit; what is kept for others and what is free of a guaranteed pool; a threshold and
@@ -71,6 +73,8 @@ type Blocker struct {
 type Capacity struct {
 	// Hosts are in service, with Slots of which some are Idle. The others are Out.
 	Hosts, Slots, Idle, Out int
+	// Tasks is the fewest that the job needs.
+	Tasks int
 	// Part is the fewest slots that the job needs on a host, which is all for an exclusive one. MostIdle is any one's.
 	Part, MostIdle int
 	Exclusive      bool
@@ -100,19 +104,23 @@ func (e *Explainer) Blocker(job *cluster.Job, element cluster.Element) Blocker {
 			in = append(in, host)
 		}
 	}
-	capacity := f.capacity(in, len(out))
-	var b Blocker
 	if len(out) > 0 && ever.place(in) == nil {
-		b = f.blocker(obstacle{kind: f.hostObstacle(out[0])}, out[0])
-	} else {
-		b = f.blockerAmong(in, capacity)
+		b := f.blocker(obstacle{kind: f.hostObstacle(out[0])}, out[0])
+		b.Capacity = f.capacity(in, len(out))
+		return b
 	}
-	b.Capacity = capacity
+	term, number := f.stuckTerm(in)
+	if term != nil {
+		f, in = term, term.suitable(in)
+	}
+	capacity := f.capacity(in, len(out))
+	b := f.blockerAmong(in, capacity)
+	b.Capacity, b.Term = capacity, number
 	return b
 }
 
 func idleSlots(host *cluster.Host) int {
-	if host.ExclusiveJobs > 0 {
+	if host.ExclusiveJobs > 0 || len(host.Fences) > 0 {
 		return 0
 	}
 	return max(host.MaxSlots-host.UsedSlots, 0)
@@ -123,7 +131,7 @@ func (f *fitter) hasIdlePart(host *cluster.Host) bool {
 }
 
 func (f *fitter) capacity(hosts []*cluster.Host, out int) Capacity {
-	c := Capacity{Hosts: len(hosts), Out: out, Part: f.smallestPart(), Exclusive: f.exclusive}
+	c := Capacity{Hosts: len(hosts), Out: out, Tasks: f.minTasks, Part: f.smallestPart(), Exclusive: f.exclusive}
 	for _, host := range hosts {
 		idle := idleSlots(host)
 		if c.Slots, c.Idle, c.MostIdle = c.Slots+host.MaxSlots, c.Idle+idle, max(c.MostIdle, idle); f.hasIdlePart(host) {
@@ -156,9 +164,9 @@ func (f *fitter) blockerAmong(hosts []*cluster.Host, capacity Capacity) Blocker 
 		return Blocker{Cause: Slots}
 	}
 	if f.mustChoosePartition {
-		return Blocker{Cause: Layout, Text: []string{f.plan.Text + ", within one host partition"}}
+		return Blocker{Cause: Layout, Text: []string{f.plan.Effective + ", within one host partition"}}
 	}
-	return Blocker{Cause: Layout, Text: []string{f.plan.Text}}
+	return Blocker{Cause: Layout, Text: []string{f.plan.Effective}}
 }
 
 // sharer is a host that has a part in a shared resource, or nil.

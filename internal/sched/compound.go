@@ -73,12 +73,12 @@ func (f *fitter) placeTerms(hosts []*cluster.Host) []part {
 	return nil
 }
 
-// tryTerms returns the placement, or else the term that does not fit and its number, from zero.
+// tryTerms returns the placement, or else the term that does not fit and its number, from 1.
 func (f *fitter) tryTerms(hosts []*cluster.Host, sparing bool) ([]part, *fitter, int) {
 	earlier := newTaken()
 	for i := range f.terms {
 		term := f.termAfter(i, earlier)
-		suitable := slices.DeleteFunc(slices.Clone(hosts), func(host *cluster.Host) bool { return term.staticObstacle(host) != noObstacle })
+		suitable := term.suitable(hosts)
 		if !f.planning && f.values.Outlook == cluster.Now && !slices.Equal(term.plan.Order, f.plan.Order) {
 			term.ranked(suitable)
 		}
@@ -87,11 +87,15 @@ func (f *fitter) tryTerms(hosts []*cluster.Host, sparing bool) ([]part, *fitter,
 		}
 		parts := term.place(suitable)
 		if parts == nil {
-			return nil, term, i
+			return nil, term, i + 1
 		}
 		earlier.add(term, parts)
 	}
 	return earlier.parts, nil, 0
+}
+
+func (f *fitter) suitable(hosts []*cluster.Host) []*cluster.Host {
+	return slices.DeleteFunc(slices.Clone(hosts), func(host *cluster.Host) bool { return f.staticObstacle(host) != noObstacle })
 }
 
 // termAfter is a term's fitter with what earlier terms take counted against hosts, pools and allowances.
@@ -207,30 +211,37 @@ func (f *fitter) dealTerms(hosts []*cluster.Host) []part {
 	return earlier.parts
 }
 
-// stuckTerm is the first term that does not fit on some hosts, and a phrase that names it. It is nil if all do.
-func (f *fitter) stuckTerm(hosts []*cluster.Host) (*fitter, string) {
-	_, term, i := f.tryTerms(hosts, true)
-	return term, fmt.Sprintf("Term %d of the compound resource requirement", i+1)
+// stuckTerm is the first term that does not fit on some hosts, and its number. It is nil if all do, or there are none.
+func (f *fitter) stuckTerm(hosts []*cluster.Host) (*fitter, int) {
+	if f.terms == nil {
+		return nil, 0
+	}
+	_, term, number := f.tryTerms(hosts, true)
+	return term, number
+}
+
+func termName(number int) string {
+	return fmt.Sprintf("Term %d of the compound resource requirement", number)
 }
 
 // termReasons is why the first term that does not fit waits, or nil if each would but for what binds them together.
 func (e *Explainer) termReasons(f *fitter, hosts []*cluster.Host) []*api.Reason {
-	term, name := f.stuckTerm(hosts)
+	term, number := f.stuckTerm(hosts)
 	if term == nil {
 		return nil
 	}
-	return append(because(name+" is not satisfied"), e.placement(term, e.newShape(term))...)
+	return append(because(termName(number)+" is not satisfied"), e.placement(term, e.newShape(term))...)
 }
 
 // termsNeverRun says why no state of the hosts would let a compound string be placed.
 func (f *fitter) termsNeverRun() []string {
-	term, name := f.stuckTerm(slices.Collect(f.able))
+	term, number := f.stuckTerm(slices.Collect(f.able))
 	if term == nil {
 		return []string{"Its terms fit one by one, but not on hosts that are as alike as its last same[] asks."}
 	}
 	term.earlier = nil
 	if err := term.neverRuns(); err != nil {
-		return append([]string{name + " cannot be met."}, asRefusal(err).Details...)
+		return append([]string{termName(number) + " cannot be met."}, asRefusal(err).Details...)
 	}
-	return []string{name + " does not fit in what the terms before it leave. A term with a ptile shares no host."}
+	return []string{termName(number) + " does not fit in what the terms before it leave. A term with a ptile shares no host."}
 }

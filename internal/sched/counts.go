@@ -72,12 +72,8 @@ func (d *demand) count(c *config.Config, job *api.Job) (err error) {
 	return err
 }
 
-// requirementRules refuses what the queue, or the job's state, does not allow a requirement to ask.
-func (q queueRules) requirementRules(options []option) error {
-	if spec := q.job.Spec; q.started && !slices.Equal(spec.Requirements, q.old.Spec.Requirements) &&
-		(len(options) > 1 || options[0].plan.Tasks > 0 || options[0].plan.Units != nil) {
-		return lsf.Refuse("Job has already started", "Only a pending job can be given a compound or alternative string, or cu[].")
-	}
+// exclusiveUnits refuses a cu[excl] that the queue does not allow.
+func (q queueRules) exclusiveUnits(options []option) error {
 	for _, o := range options {
 		if unitType := o.exclusiveUnitType(q.state.Config); unitType != "" && o.plan.Units.Level >= q.queue.ExclusiveUnitLevels {
 			return lsf.Refuse("Queue does not accept EXCLUSIVE jobs",

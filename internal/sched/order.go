@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/resreq"
 )
@@ -63,6 +64,9 @@ func SelectHosts(state *cluster.State, hosts []*cluster.Host, text string) ([]*c
 	plan, err := resreq.Combine(requirement, nil, state.Config.Setting())
 	if err != nil {
 		return nil, err
+	}
+	if plan.Next != nil || plan.Tasks > 0 {
+		return nil, lsf.Refuse("Bad resource requirement syntax", "Hosts are listed by one selection, not by a compound string or alternatives.")
 	}
 	everywhere := &config.Queue{Hosts: config.HostChoice{Level: make([]int, len(state.Config.Hosts))}}
 	f := newFitter(state, &demand{plan: plan, queue: everywhere}, need{}, cluster.Now)

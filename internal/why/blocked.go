@@ -20,6 +20,14 @@ func (b blocked) queue() *config.Queue {
 }
 
 func (b blocked) explain() *account {
+	a := b.cause()
+	if b.Term > 0 {
+		a.detail("That is for term %d of its compound resource requirement, the first that does not fit.", b.Term)
+	}
+	return a
+}
+
+func (b blocked) cause() *account {
 	switch b.Cause {
 	case sched.Unblocked:
 		return because("starting", "Nothing blocks it, and it starts in the scheduler's next turn.")
@@ -108,10 +116,10 @@ func (b blocked) hostsOut() *account {
 }
 
 func (b blocked) slots() *account {
-	need := counted(b.Terms.MinTasks, "slot")
+	need := counted(b.Tasks, "slot")
 	a := because("slots", "It needs %s, and %s idle, of %d on the %s that it can use.", need, agree(b.Idle, "slot", "is", "are"), b.Slots, counted(b.Hosts, "host"))
 	switch {
-	case b.Idle < int(b.Terms.MinTasks):
+	case b.Idle < b.Tasks:
 	case b.Exclusive:
 		a = because("slots", "It needs %s on hosts of its own, and too few of the %s that it can use are empty.", need, counted(b.Hosts, "host"))
 	default:

@@ -12,7 +12,7 @@ import (
 var usageColumns = scope{title: "lsb.resources: ReservationUsage", settings: []setting{
 	{names: "RESOURCE", note: "a consumable resource"},
 	{names: "METHOD", note: "how often rusage reserves it: PER_JOB, PER_HOST or PER_TASK (PER_SLOT)"},
-	{names: "RESERVE", status: NotNeeded, note: "a pending job's planned start counts every resource that it reserves"},
+	{names: "RESERVE", status: Unsupported, note: "a queue's RESOURCE_RESERVE holds all that a pending job reserves"},
 }}
 
 // consumable finds a resource that rusage may reserve, or warns.
