@@ -19,10 +19,13 @@ func main() {
 	runs := flag.Int("runs", 3, "how many fresh clusters each median is over")
 	inside := flag.Bool("isolated", false, "this process has its own network already")
 	commands := flag.Bool("commands", false, "time each command on an empty and a full cluster instead; needs no root and no Slurm")
+	scheduler := flag.Bool("scheduler", false, "time the scheduler alone on a large site in virtual time instead; needs no root and no Slurm")
 	flag.Parse()
 	binary, err := filepath.Abs(*basalt)
 	switch {
 	case err != nil:
+	case *scheduler:
+		err = timeScheduler(100_000, 1_000_000)
 	case *commands:
 		err = timeCommands(binary)
 	case *inside:

@@ -56,6 +56,7 @@ type HostChangeKind uint8
 // Each kind includes the one before.
 const (
 	HostFilled    HostChangeKind = iota // it has less to offer
+	HostHeld                            // a plan has been promised some of it
 	HostReleased                        // a plan has let go of it
 	HostFreed                           // it may have more
 	HostDescribed                       // its static resources may differ

@@ -1,6 +1,10 @@
 package cluster
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,8 +28,23 @@ type Counter struct {
 	Key CounterKey
 }
 
+// Compare orders counters by the names that they count apart.
+func (c *Counter) Compare(other *Counter) int {
+	return cmp.Or(slices.Compare(namesOf(c.Counter), namesOf(other.Counter)), cmp.Compare(c.Key, other.Key))
+}
+
+func namesOf(c config.Counter) []string {
+	return []string{c.User, c.Queue, c.Project, c.Application, c.LicenseProject}
+}
+
 // CounterKey names a Counter.
-type CounterKey string
+type CounterKey uint64
+
+// keyOf stands for some names, as numbers compare much faster. Nobody can choose names that have another's key.
+func keyOf(names ...string) uint64 {
+	digest := sha256.Sum256([]byte(strings.Join(names, "\x00")))
+	return binary.BigEndian.Uint64(digest[:])
+}
 
 // ShareAccount is a fair-share account. Its key is unique.
 type ShareAccount struct {
@@ -78,8 +97,8 @@ func (s *State) newConsumer(who config.Consumer) *Consumer {
 	c := &Consumer{Consumer: who, accounts: make(map[*config.ShareTree][]ShareAccount)}
 	c.queue, _ = s.Config.Queue(who.Queue)
 	for _, counter := range s.Config.CountersOf(who) {
-		names := []string{strconv.Itoa(s.limitPlaces[counter.Limit]), counter.User, counter.Queue, counter.Project, counter.Application, counter.LicenseProject}
-		c.Counters = append(c.Counters, Counter{counter, CounterKey(strings.Join(names, "\x00"))})
+		names := append(namesOf(counter), strconv.Itoa(s.limitPlaces[counter.Limit]))
+		c.Counters = append(c.Counters, Counter{counter, CounterKey(keyOf(names...))})
 	}
 	c.Pending = pendingCounters(s.Config, who)
 	for _, tree := range s.Config.ShareTrees {

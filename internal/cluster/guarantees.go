@@ -92,28 +92,31 @@ func (h *Host) unitsBeside(slots int, memory Amount) float64 {
 	return 0
 }
 
-// FreeUnits is how many of its pool's units the host would have free with more slots and memory taken, and perhaps
-// with what plans hold taken too.
-func (h *Host) FreeUnits(slots int, memory Amount, afterPlans bool) float64 {
+// FreeUnits is how many of its pool's units the host would have free with more slots and memory taken.
+func (h *Host) FreeUnits(slots int, memory Amount) float64 {
 	if h.ExclusiveJobs > 0 {
 		return 0
-	}
-	for i := 0; afterPlans && i < len(h.Holds); i++ {
-		slots, memory = slots+h.Holds[i].Slots, memory+h.Holds[i].Memory
 	}
 	return h.unitsBeside(h.UsedSlots+slots, h.reservedMemory+memory)
 }
 
 // UnitsUsed is how many of its pool's units the host's jobs of one class take.
 func (h *Host) UnitsUsed(class *config.ServiceClass) float64 {
-	var slots int
-	var memory Amount
-	for i := range h.Claims {
-		if claim := &h.Claims[i]; claim.Class == class {
+	slots, memory := sum(h.Claims, class)
+	if slots == 0 {
+		return 0
+	}
+	return h.unitsBeside(0, 0) - h.unitsBeside(slots, memory)
+}
+
+// sum adds up the claims of a class or, with none, all.
+func sum(claims []Claim, class *config.ServiceClass) (slots int, memory Amount) {
+	for i := range claims {
+		if claim := &claims[i]; class == nil || claim.Class == class {
 			slots, memory = slots+claim.Slots, memory+claim.Memory
 		}
 	}
-	return h.unitsBeside(0, 0) - h.unitsBeside(slots, memory)
+	return slots, memory
 }
 
 func (s *State) editPoolUse(pool *config.GuaranteePool) *PoolUse {
@@ -134,8 +137,8 @@ func (s *State) tallyGuarantees(host *Host, sign float64) {
 	}
 	use := s.editPoolUse(pool)
 	use.Total += sign * host.unitsBeside(0, 0)
-	use.Free += sign * host.FreeUnits(0, 0, false)
-	use.Unpromised += sign * host.FreeUnits(0, 0, true)
+	use.Free += sign * host.FreeUnits(0, 0)
+	use.Unpromised += sign * host.FreeUnits(sum(host.Holds, nil))
 	for i, guarantee := range pool.Guarantees {
 		use.Used[i] += sign * host.UnitsUsed(guarantee.Class)
 	}

@@ -56,11 +56,11 @@ type Host struct {
 	// Resumed says that a job has left SSUSP since Load was measured.
 	Resumed bool
 
-	reservedMemory Amount
-	reserved       map[resreq.ID]Amount // but for memory; replaced, never changed
-	covered        Amount               // the part of the reserved memory that Load shows as used
-	freshTasks     int                  // started since Load was measured
-	generation     generation
+	reservedMemory, freeMemory Amount
+	reserved                   map[resreq.ID]Amount // but for memory; replaced, never changed
+	covered                    Amount               // the part of the reserved memory that Load shows as used
+	freshTasks                 int                  // started since Load was measured
+	generation                 generation
 }
 
 // Closed reports whether an administrator keeps jobs off the host.
@@ -88,10 +88,7 @@ func (h *Host) Status() api.HostRecord_Status {
 }
 
 // Host returns a host of the configuration.
-func (s *State) Host(index config.HostIndex) *Host {
-	host, _ := s.hosts.Get(index)
-	return host
-}
+func (s *State) Host(index config.HostIndex) *Host { return s.hosts.get(index) }
 
 // HostNamed finds a host of the configuration.
 func (s *State) HostNamed(name string) (*Host, bool) {
@@ -106,11 +103,7 @@ func (s *State) HostNamed(name string) (*Host, bool) {
 }
 
 // Hosts yields the hosts of the configuration, in its order.
-func (s *State) Hosts() iter.Seq[*Host] {
-	return func(yield func(*Host) bool) {
-		s.hosts.Scan(func(_ config.HostIndex, host *Host) bool { return yield(host) })
-	}
-}
+func (s *State) Hosts() iter.Seq[*Host] { return s.hosts.all }
 
 // Facts returns what a host last said about itself, even if the configuration has since dropped it.
 func (s *State) Facts(host string) *api.HostFacts {
@@ -145,11 +138,14 @@ func (s *State) changeHost(host *Host, kind HostChangeKind, edit func(*Host)) {
 	if host.generation != s.generation {
 		host = new(*host)
 		host.Claims, host.generation = append(make([]Claim, 0, len(host.Claims)+1), host.Claims...), s.generation
-		s.hosts.Set(host.Index, host)
+		s.hosts.set(host)
 	}
 	s.tallyGuarantees(host, -1)
 	edit(host)
 	s.tallyGuarantees(host, +1)
+	if host.freeMemory = 0; host.Load != nil {
+		host.freeMemory = max(0, AmountOf(host.Load.Mem)-host.reservedMemory+host.covered)
+	}
 	if host.Busy = nil; len(host.Profile.Thresholds) > 0 {
 		host.Busy = (&HostValues{State: s, Host: host}).BeyondSched(host.Profile.Thresholds)
 	}

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"iter"
 	"slices"
 
 	"basalt/api"
@@ -47,11 +46,13 @@ func (s *State) LimitUse(counter *Counter) LimitUse {
 	return LimitUse{}
 }
 
-// CountersInUse yields the counters under which something is held.
-func (s *State) CountersInUse() iter.Seq[*Counter] {
-	return func(yield func(*Counter) bool) {
-		s.counters.Scan(func(_ CounterKey, record *counterRecord) bool { return yield(record.counter) })
+// CountersInUse lists, in order, the counters under which something is held.
+func (s *State) CountersInUse() (counters []*Counter) {
+	for _, record := range s.counters.Scan {
+		counters = append(counters, record.counter)
 	}
+	slices.SortFunc(counters, (*Counter).Compare)
+	return counters
 }
 
 // LimitUse returns the use under a counter on this host, apart from that of a plan.

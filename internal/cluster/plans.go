@@ -66,7 +66,7 @@ func (s *State) hold(plan *Plan, sign int, gathered map[config.HostIndex]int) {
 	who := &Claimant{Job: JobOf(plan.Terms), Terms: plan.Terms, Consumer: s.Consumer(plan.Terms), Plan: plan}
 	for _, share := range plan.Shares {
 		if host, found := s.HostNamed(share.Host); found && sign > 0 {
-			s.changeHost(host, HostFilled, func(host *Host) {
+			s.changeHost(host, HostHeld, func(host *Host) {
 				hold := s.claim(who, share, host, plan.End)
 				hold.Gathered = min(gathered[host.Index], hold.Slots)
 				host.Holds = append(slices.Clip(host.Holds), hold)
@@ -85,7 +85,7 @@ func (s *State) hold(plan *Plan, sign int, gathered map[config.HostIndex]int) {
 	s.chargeLimits(who.Consumer, plan.Shares, sign)
 	for _, account := range s.AccountsOn(who.Consumer, plan.Shares[0].Host) {
 		s.changes.Shares = append(s.changes.Shares, account.Key)
-		s.editShare(account.Key).reserved += sign * slotsOf(plan.Shares)
+		s.editShare(account).reserved += sign * slotsOf(plan.Shares)
 	}
 }
 

@@ -21,10 +21,10 @@ func (s *State) adopt(next *config.Config) {
 	for _, configured := range next.Hosts {
 		host := &Host{Host: configured, Closure: s.Restriction(api.Restriction_HOST_CLOSED, configured.Name), generation: s.generation}
 		s.describe(host, s.Facts(host.Name))
-		s.hosts.Load(host.Index, host)
+		s.hosts.set(host)
 		s.changeHost(host, HostFreed, func(host *Host) { host.Load = loads[host.Name] })
 	}
-	for run := range s.runs.Scan {
+	for run := range s.runs.all {
 		element, _ := s.ElementAt(run.Job, run.Position)
 		s.allocate(run.Job, run.Position, element, +1)
 		s.chargeProgress(run, element, +1)
@@ -37,7 +37,7 @@ func (s *State) adopt(next *config.Config) {
 }
 
 func (s *State) resetTallies() {
-	s.hosts, s.pools, s.promised = btree.NewMap[config.HostIndex, *Host](treeDegree), nil, nil
+	s.hosts, s.pools, s.promised = hostTable{}, nil, nil
 	s.consumers, s.counters = &consumerCache{byKey: make(map[consumerKey]*Consumer)}, btree.NewMap[CounterKey, *counterRecord](treeDegree)
 	s.falls = newTree(fall.less)
 	s.limitPlaces = make(map[*config.Limit]int)

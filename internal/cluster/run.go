@@ -1,7 +1,10 @@
 package cluster
 
 import (
+	"hash/crc32"
 	"iter"
+
+	"github.com/tidwall/btree"
 
 	"basalt/api"
 	"basalt/internal/lsf"
@@ -24,25 +27,53 @@ type ActiveRun struct {
 	covered Amount
 }
 
-func (a *ActiveRun) less(b *ActiveRun) bool {
-	return a.Host < b.Host || a.Host == b.Host && a.ID < b.ID
+// runTable files active runs by host, and then by ID.
+type runTable struct{ tree *btree.BTreeG[filedRun] }
+
+// filedRun has its key in place, and a number for its host's name, which keeps a search from reading any run.
+type filedRun struct {
+	host uint32
+	id   RunID
+	*ActiveRun
+}
+
+func newRunTable() runTable {
+	return runTable{newTree(func(a, b filedRun) bool { return a.host < b.host || a.host == b.host && a.id < b.id })}
+}
+
+func fileAt(host string, id RunID) filedRun {
+	return filedRun{host: crc32.ChecksumIEEE([]byte(host)), id: id}
+}
+
+func (t runTable) set(run *ActiveRun) {
+	filed := fileAt(run.Host, run.ID)
+	filed.ActiveRun = run
+	t.tree.Set(filed)
+}
+
+func (t runTable) all(yield func(*ActiveRun) bool) {
+	t.tree.Scan(func(run filedRun) bool { return yield(run.ActiveRun) })
 }
 
 // NextRunID is the ID that the next run takes.
 func (s *State) NextRunID() RunID { return s.lastRun + 1 }
 
 // RunCount is the number of active runs.
-func (s *State) RunCount() int { return s.runs.Len() }
+func (s *State) RunCount() int { return s.runs.tree.Len() }
 
 // Run finds one of a host's active runs.
 func (s *State) Run(host string, id RunID) (*ActiveRun, bool) {
-	return s.runs.Get(&ActiveRun{Host: host, ID: id})
+	if run, found := s.runs.tree.Get(fileAt(host, id)); found && run.Host == host {
+		return run.ActiveRun, true
+	}
+	return nil, false
 }
 
 // RunsOn yields a host's active runs. The state must not change meanwhile.
 func (s *State) RunsOn(host string) iter.Seq[*ActiveRun] {
 	return func(yield func(*ActiveRun) bool) {
-		s.runs.Ascend(&ActiveRun{Host: host}, func(run *ActiveRun) bool { return run.Host == host && yield(run) })
+		first := fileAt(host, 0)
+		s.runs.tree.Ascend(first, func(run filedRun) bool { return run.host == first.host && (run.Host != host || yield(run.ActiveRun)) })
 	}
 }
 
@@ -56,12 +87,12 @@ func (s *State) followRun(job *Job, position Position, old, next Element) {
 		s.chargeProgress(run, next, +1)
 	}
 	if old.Active() && !next.State.Started() {
-		run, _ := s.runs.Delete(&ActiveRun{Host: old.Run.Shares[0].Host, ID: RunID(old.Run.Id)})
+		run, _ := s.runs.tree.Delete(fileAt(old.Run.Shares[0].Host, RunID(old.Run.Id)))
 		s.cover(run.Host, -run.covered)
-		s.chargeProgress(run, old, -1)
+		s.chargeProgress(run.ActiveRun, old, -1)
 	}
 	if next.Active() && (!old.State.Started() || !next.State.Started()) {
-		s.runs.Set(&ActiveRun{Host: next.Run.Shares[0].Host, ID: RunID(next.Run.Id), Job: job.ID(), Position: position})
+		s.runs.set(&ActiveRun{Host: next.Run.Shares[0].Host, ID: RunID(next.Run.Id), Job: job.ID(), Position: position})
 	}
 }
 
@@ -73,7 +104,7 @@ func (s *State) ReportProgress(host string, progress *api.RunProgress) {
 	}
 	run := new(*old)
 	run.Progress, run.reported = progress, s.now
-	s.runs.Set(run)
+	s.runs.set(run)
 	if len(s.Config.ShareTrees) > 0 {
 		element, _ := s.ElementAt(run.Job, run.Position)
 		s.chargeProgress(old, element, -1)
@@ -98,7 +129,7 @@ func (s *State) coverReservations(host *Host) {
 		}
 	}
 	for _, run := range changed {
-		s.runs.Set(run)
+		s.runs.set(run)
 	}
 }
 

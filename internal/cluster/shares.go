@@ -1,9 +1,8 @@
 package cluster
 
 import (
-	"iter"
 	"math"
-	"strings"
+	"slices"
 	"time"
 
 	"basalt/api"
@@ -11,14 +10,18 @@ import (
 )
 
 // ShareKey names a fair-share account in a way that outlasts reconfigurations.
-type ShareKey string
+type ShareKey uint64
 
 // ShareKeyOf names the account at a path in a tree.
 func ShareKeyOf(tree *config.ShareTree, path string) ShareKey {
+	return ShareKey(keyOf(nameOf(tree), path))
+}
+
+func nameOf(tree *config.ShareTree) string {
 	if tree.Partition {
-		return ShareKey("partition " + tree.Name + "\x00" + path)
+		return "partition " + tree.Name
 	}
-	return ShareKey("queue " + tree.Name + "\x00" + path)
+	return "queue " + tree.Name
 }
 
 // ShareUse is the terms of the fair-share formula for one account at one time. Times are in hours.
@@ -76,6 +79,7 @@ func spread(amount float64, from, to Time, history time.Duration) fading {
 }
 
 type shareRecord struct {
+	tree, path       string
 	pastCPU, pastRun fading // these alone are durable, and have one time
 	slots, reserved  int
 	// Of the jobs that are running: their number, and the sum of their starts.
@@ -109,15 +113,15 @@ func (s *State) ShareUse(key ShareKey, f *config.ShareFactors, now Time) ShareUs
 	return use
 }
 
-// SharePaths yields, in order, the accounts of a tree that have had a job.
-func (s *State) SharePaths(tree *config.ShareTree) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		prefix := ShareKeyOf(tree, "")
-		s.shares.Ascend(prefix, func(key ShareKey, _ *shareRecord) bool {
-			path, inTree := strings.CutPrefix(string(key), string(prefix))
-			return inTree && yield(path)
-		})
+// SharePaths lists, in order, the accounts of a tree that have had a job.
+func (s *State) SharePaths(tree *config.ShareTree) (paths []string) {
+	for _, r := range s.shares.Scan {
+		if r.tree == nameOf(tree) {
+			paths = append(paths, r.path)
+		}
 	}
+	slices.Sort(paths)
+	return paths
 }
 
 // AccountsOn returns the accounts that a job is charged to if this is its first host.
@@ -134,10 +138,11 @@ func (s *State) AccountsOn(consumer *Consumer, first string) []ShareAccount {
 	return nil
 }
 
-func (s *State) editShare(key ShareKey) *shareRecord {
+func (s *State) editShare(account ShareAccount) *shareRecord {
+	key := account.Key
 	record, found := s.shares.Get(key)
 	if !found {
-		record = new(shareRecord)
+		record = &shareRecord{tree: nameOf(account.Tree), path: account.Path}
 	}
 	if record.generation != s.generation {
 		record = new(*record)
@@ -157,7 +162,7 @@ func slotsOf(shares []*api.Share) (slots int) {
 func (s *State) chargeRun(consumer *Consumer, element Element, sign int) {
 	for _, account := range s.AccountsOn(consumer, element.Run.Shares[0].Host) {
 		s.changes.Shares = append(s.changes.Shares, account.Key)
-		r := s.editShare(account.Key)
+		r := s.editShare(account)
 		if r.slots += sign * slotsOf(element.Run.Shares); element.State != api.JobState_RUN {
 			continue
 		}
@@ -184,7 +189,7 @@ func (s *State) chargeProgress(run *ActiveRun, element Element, sign int) {
 		if sign < 0 {
 			cpu = cpu.negative()
 		}
-		s.editShare(account.Key).cpu.add(cpu, history)
+		s.editShare(account).cpu.add(cpu, history)
 	}
 }
 
@@ -193,7 +198,7 @@ func (s *State) chargeEnd(element Element, outcome *api.Outcome, now Time) {
 	start := Time(element.Run.StartTime)
 	ran := max(0, hours(now-start)-element.Suspended(now).Hours())
 	for _, account := range s.AccountsOn(s.Consumer(element.Terms), element.Run.Shares[0].Host) {
-		r, history := s.editShare(account.Key), account.Tree.Factors.History
+		r, history := s.editShare(account), account.Tree.Factors.History
 		r.pastCPU.add(spread(hours(Time(outcome.GetUsage().GetCpuMillis())), start, now, history), history)
 		r.pastRun.add(spread(ran, start, now, history), history)
 	}
@@ -201,14 +206,15 @@ func (s *State) chargeEnd(element Element, outcome *api.Outcome, now Time) {
 
 // pastShares yields what is durable of each account.
 func (s *State) pastShares(yield func(*api.ShareUsage) bool) {
-	s.shares.Scan(func(key ShareKey, r *shareRecord) bool {
-		tree, path, _ := strings.Cut(string(key), "\x00")
+	s.shares.Scan(func(_ ShareKey, r *shareRecord) bool {
 		return r.pastCPU.since == 0 ||
-			yield(&api.ShareUsage{Tree: tree, Account: path, Time: int64(r.pastCPU.since), CpuHours: r.pastCPU.amount, RunHours: r.pastRun.amount})
+			yield(&api.ShareUsage{Tree: r.tree, Account: r.path, Time: int64(r.pastCPU.since), CpuHours: r.pastCPU.amount, RunHours: r.pastRun.amount})
 	})
 }
 
+// restoreShare comes before any run is counted.
 func (s *State) restoreShare(usage *api.ShareUsage) {
-	r := s.editShare(ShareKey(usage.Tree + "\x00" + usage.Account))
-	r.pastCPU, r.pastRun = fading{usage.CpuHours, Time(usage.Time)}, fading{usage.RunHours, Time(usage.Time)}
+	s.shares.Set(ShareKey(keyOf(usage.Tree, usage.Account)), &shareRecord{
+		tree: usage.Tree, path: usage.Account, pastCPU: fading{usage.CpuHours, Time(usage.Time)}, pastRun: fading{usage.RunHours, Time(usage.Time)},
+	})
 }

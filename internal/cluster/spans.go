@@ -87,6 +87,7 @@ func (m SpanMap[V]) replace(job lsf.JobID, span Span, value *V) {
 		return true
 	})
 	merged := span
+	mergesOn := value != nil && len(touched) > 0 && touched[len(touched)-1].value == *value
 	for _, item := range touched {
 		if value != nil && item.value == *value {
 			merged = Span{min(merged.From, item.span.From), max(merged.To, item.span.To)}
@@ -101,7 +102,8 @@ func (m SpanMap[V]) replace(job lsf.JobID, span Span, value *V) {
 		}
 		if item.span.To > span.To {
 			m.tree.Set(spanItem[V]{job, Span{span.To, item.span.To}, item.value})
-		} else {
+		} else if value == nil || item.span.To < span.To || mergesOn {
+			// Otherwise the new record takes its place.
 			m.tree.Delete(item)
 		}
 	}

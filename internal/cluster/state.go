@@ -67,9 +67,9 @@ type State struct {
 	names                *btree.BTreeG[namedJob]
 	finished             *btree.BTreeG[finishedJob]
 	accounts             [accountKinds]*btree.Map[string, *accountRecord]
-	runs                 *btree.BTreeG[*ActiveRun]
+	runs                 runTable
 	falls                *btree.BTreeG[fall]
-	hosts                *btree.Map[config.HostIndex, *Host]
+	hosts                hostTable
 	pools                map[*config.Pool]Amount // reserved; replaced, never changed
 	promised             map[*config.Pool]Amount // likewise, to plans
 	counters             *btree.Map[CounterKey, *counterRecord]
@@ -103,8 +103,7 @@ func New() *State {
 		restrictions: btree.NewMap[string, *api.Restriction](treeDegree),
 		addresses:    btree.NewMap[string, string](treeDegree),
 		falls:        newTree(fall.less),
-		runs:         newTree((*ActiveRun).less),
-		hosts:        btree.NewMap[config.HostIndex, *Host](treeDegree),
+		runs:         newRunTable(),
 		generation:   newGeneration(),
 	}
 	for kind := range s.accounts {
@@ -148,8 +147,8 @@ func (s *State) Fork() *State {
 		addresses:    s.addresses.Copy(),
 		transitions:  s.TakeTransitions(),
 		falls:        s.falls.Copy(),
-		runs:         s.runs.Copy(),
-		hosts:        s.hosts.Copy(),
+		runs:         runTable{s.runs.tree.Copy()},
+		hosts:        s.hosts,
 		pools:        s.pools,
 		generation:   newGeneration(),
 	}

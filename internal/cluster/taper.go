@@ -115,7 +115,7 @@ func (s *State) taper() {
 				lowered := *run
 				host.covered, host.Unreserved = host.covered-run.covered+claim.Memory, host.Unreserved+run.covered-claim.Memory
 				lowered.covered = claim.Memory
-				s.runs.Set(&lowered)
+				s.runs.set(&lowered)
 			}
 		})
 	}

@@ -63,6 +63,9 @@ func (v *HostValues) Reserved(r *resreq.Resource) Amount {
 
 // Available is how much of a resource a job could reserve.
 func (v *HostValues) Available(r *resreq.Resource) Amount {
+	if r.ID == resreq.Mem && v.Outlook == Now {
+		return v.Host.freeMemory
+	}
 	switch value := v.Value(r); {
 	case !value.Defined:
 		return 0

@@ -126,14 +126,14 @@ func countersOn(host *cluster.Host, limit *config.Limit) (counters []cluster.Cou
 			counters = append(counters, claim.Consumer.Counters[i])
 		}
 	}
-	slices.SortFunc(counters, func(a, b cluster.Counter) int { return cmp.Compare(a.Key, b.Key) })
+	slices.SortFunc(counters, func(a, b cluster.Counter) int { return a.Compare(&b) })
 	return slices.CompactFunc(counters, func(a, b cluster.Counter) bool { return a.Key == b.Key })
 }
 
 // rows yields every tally that is wanted, limit by limit.
 func (l *limitChoice) rows(yield func(tally) bool) {
 	inUse := make(map[*config.Limit][]*cluster.Counter)
-	for counter := range l.view.CountersInUse() {
+	for _, counter := range l.view.CountersInUse() {
 		inUse[counter.Limit] = append(inUse[counter.Limit], counter)
 	}
 	for _, limit := range l.limits {

@@ -85,7 +85,7 @@ func (s sharesByParent) add(accounts []config.ShareAccount) {
 // unlisted finds the accounts that came into being with a job, and that the files need not name.
 func (r *shareReport) unlisted(tree *config.ShareTree) sharesByParent {
 	found := make(sharesByParent)
-	for used := range r.view.SharePaths(tree) {
+	for _, used := range r.view.SharePaths(tree) {
 		who := config.Consumer{Person: config.Person{Name: path.Base(used)}, UserGroup: path.Base(path.Dir(used))}
 		if accounts := tree.AccountsOf(who); len(accounts) > 0 && accounts[len(accounts)-1].Path == used {
 			found.add(accounts)

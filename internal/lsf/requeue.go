@@ -23,7 +23,7 @@ const (
 func ParseRequeueCodes(text string) (*RequeueCodes, error) {
 	codes, action := new(RequeueCodes), RequeueAnywhere
 	var spared []uint64
-	words := strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(strings.ToLower(text)))
+	words := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(text), "(", " ( "), ")", " ) "))
 	for i := 0; i < len(words); i++ {
 		digits, negated := strings.CutPrefix(words[i], "~")
 		switch code, err := strconv.ParseUint(digits, 10, 8); {

@@ -24,8 +24,7 @@ const (
 	ofSlots measure = iota
 	ofJobs
 	ofResource
-	ofUnits           // of a guaranteed pool
-	ofUnpromisedUnits // likewise, where what plans hold is not free
+	ofUnits // of a guaranteed pool
 )
 
 // slack absorbs the rounding of amounts that are shared out.
@@ -33,7 +32,7 @@ const slack = 1e-5
 
 // allow works out the allowances that do not depend on the host.
 func (f *fitter) allow() {
-	f.allowances = f.allowances[:0]
+	f.allowances, f.access = f.allowances[:0], 0
 	state := f.values.State
 	for _, counter := range f.counters {
 		if counter.PerHost {
@@ -130,11 +129,11 @@ func (f *fitter) cost(a *allowance, host *cluster.Host, tasks int, first bool) f
 
 // unitsCost is how many of a guaranteed pool's units some tasks and memory on a host take.
 func (f *fitter) unitsCost(a *allowance, host *cluster.Host, tasks int, memory cluster.Amount) float64 {
-	slots, afterPlans := tasks, a.measure == ofUnpromisedUnits
+	slots := tasks
 	if f.exclusive {
 		slots = host.MaxSlots
 	}
-	return host.FreeUnits(0, 0, afterPlans) - host.FreeUnits(slots, memory, afterPlans)
+	return host.FreeUnits(0, 0) - host.FreeUnits(slots, memory)
 }
 
 func (f *fitter) reservedOn(host *cluster.Host, resource *resreq.Resource, tasks int, first bool) cluster.Amount {

@@ -191,9 +191,9 @@ func (s *site) choices(terms *api.Job) (fitters []*fitter) {
 
 func fitsSlowly(f *fitter, borrowing bool) bool {
 	f.borrowing = borrowing
-	f.allow()
 	return f.queueObstacle().kind == noObstacle && slices.ContainsFunc([]bool{false, f.mayEvict()}, func(evicting bool) bool {
 		f.evicting = evicting
+		f.allow()
 		return f.place(f.ranked(slices.Collect(f.able))) != nil
 	})
 }

@@ -63,6 +63,14 @@ func (d *demand) needAt(p point) need {
 	return need{reserve: p.memory, runs: cluster.RunTime{Seconds: p.time, CPUFactor: d.cpuFactor}}
 }
 
+// shortest is the least that a job with this demand can need.
+func (d *demand) shortest() need {
+	if d.unbounded {
+		return need{}
+	}
+	return d.needAt(point{time: 1})
+}
+
 // option is one way to run a job. Most have one, and "||" gives more.
 type option struct {
 	*demand

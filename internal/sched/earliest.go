@@ -14,6 +14,7 @@ type forecaster struct {
 	*fitter
 	// keepOrder uses hosts in the order given, so that a plan keeps its layout.
 	keepOrder bool
+	credit    *int // or nil
 }
 
 func newForecaster(now *fitter) forecaster {
@@ -24,10 +25,16 @@ func newForecaster(now *fitter) forecaster {
 	return forecaster{fitter: &f}
 }
 
+// closeLook is what judging a host costs, against a glance at it.
+const closeLook = 2
+
 // placeAt places the job as of a time. Never is when all that runs has ended.
 func (f forecaster) placeAt(t cluster.Time, hosts []*cluster.Host) []part {
 	if f.from, f.emptied = t, t == cluster.Never; f.emptied {
 		f.from = f.now
+	}
+	if f.credit != nil {
+		*f.credit -= closeLook * len(hosts)
 	}
 	return f.place(hosts)
 }
@@ -64,7 +71,7 @@ func (f forecaster) earliest(among iter.Seq[*cluster.Host], before cluster.Time)
 	for host := range among {
 		if ready := f.readyBy(host); f.keepOrder {
 			hosts = append(hosts, host)
-		} else if ready < before && f.hostObstacle(host) == noObstacle {
+		} else if ready < before && f.hostObstacle(host) == noObstacle && f.mayUse(host) {
 			prospects.push(prospect{ready, host})
 		}
 	}
@@ -72,7 +79,7 @@ func (f forecaster) earliest(among iter.Seq[*cluster.Host], before cluster.Time)
 		until := before - 1
 		for enough := max(2*len(hosts), 4); len(prospects.items) > 0; {
 			// The hosts taken so far are all that can serve until the next is ready.
-			if next := prospects.items[0].ready; len(hosts) >= enough && next > f.now {
+			if next := prospects.first().ready; len(hosts) >= enough && next > f.now {
 				until = next
 				break
 			}

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (s *Scheduler) enlist(l *lane, job *cluster.Job) {
 			l.entries = append(l.entries, e)
 			class.seats.set(e.seat, heat[lead]{lead{entry: e}, front{e.need.point()}})
 			class.touch()
-			class.shape.rouse()
+			s.rouse(class.shape)
 		}
 	}
 }
@@ -84,12 +85,11 @@ func (s *Scheduler) classFor(d *demand, consumer *cluster.Consumer, group, reser
 }
 
 func keyOf(counters []*cluster.Counter) string {
-	var key strings.Builder
+	key := make([]byte, 0, 64)
 	for _, counter := range counters {
-		key.WriteString(string(counter.Key))
-		key.WriteByte('\n')
+		key = binary.BigEndian.AppendUint64(key, uint64(counter.Key))
 	}
-	return key.String()
+	return string(key)
 }
 
 func (s *Scheduler) withdraw(l *lane) {

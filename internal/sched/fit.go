@@ -27,6 +27,7 @@ type fitter struct {
 	earlier             *taken           // for a term of a compound string
 	counters            []*cluster.Counter
 	allowances          []allowance // as of the last call of allow
+	access              access      // likewise
 }
 
 func newFitter(state *cluster.State, d *demand, need need, outlook cluster.Outlook) *fitter {
@@ -156,7 +157,7 @@ func (f *fitter) room(host *cluster.Host) (int, obstacle) {
 	if f.values.Outlook == cluster.Ever {
 		return tasks, obstacle{}
 	}
-	if f.belongsToOwner(host) {
+	if !f.mayUse(host) || f.belongsToOwner(host) {
 		return 0, obstacle{kind: guaranteed, guarantees: host.GuaranteePool}
 	}
 	return f.allowed(host, tasks)
@@ -182,8 +183,16 @@ func (f *fitter) lacksSharedResource() bool {
 	state := f.values.State
 	return slices.ContainsFunc(f.usage, func(usage resreq.Usage) bool {
 		host, why := state.Host(0), obstacle{kind: shortOfPool, resource: usage.Resource}
-		return host.Profile.Pools[usage.Resource.ID] != nil && why.isEverywhere(host, state) &&
-			f.tasksWithin(f.on(host).Available(usage.Resource), usage, host) < f.minTasks
+		if host.Profile.Pools[usage.Resource.ID] == nil || !why.isEverywhere(host, state) {
+			return false
+		}
+		left := f.on(host).Available(usage.Resource)
+		for i := range f.allowances {
+			if a := &f.allowances[i]; a.why.resource == usage.Resource && a.why.counter == nil {
+				left = min(left, cluster.AmountOf(a.left+slack))
+			}
+		}
+		return f.tasksWithin(left, usage, host) < f.minTasks
 	})
 }
 

@@ -19,7 +19,7 @@ func (d *demand) mayBorrow(c *config.Config) bool {
 // allowGuaranteed keeps the job off what other classes are guaranteed and do not use.
 func (f *fitter) allowGuaranteed() {
 	state := f.values.State
-	for _, pool := range state.Config.GuaranteePools {
+	for p, pool := range state.Config.GuaranteePools {
 		if !f.heedsGuarantees() {
 			return
 		}
@@ -30,18 +30,66 @@ func (f *fitter) allowGuaranteed() {
 		}
 		kept := f.keptIdle(pool, use, others)
 		why := obstacle{kind: guaranteed, guarantees: pool, resource: pool.Resource, limit: kept, used: use.Free}
-		add := func(m measure, free float64) {
-			f.allowances = append(f.allowances, allowance{m, max(min(own, use.Free), free-kept), why})
+		left := func(free float64) float64 { return max(min(own, use.Free), free-kept) }
+		a := allowance{ofUnits, left(use.Free), why}
+		switch {
+		case pool.Kind == config.ResourcePool:
+			a.measure = ofResource
+		case pool.Kind == config.SlotPool:
+			a.left = f.narrowAccess(p, a.left, left(use.Unpromised))
 		}
-		if pool.Kind == config.ResourcePool {
-			add(ofResource, use.Free)
-			continue
-		}
-		// What plans have gathered cannot stand in for a guarantee, or they would find it kept from them when they are due.
-		if add(ofUnits, use.Free); use.Unpromised < use.Free && f.own == nil && !f.planning {
-			add(ofUnpromisedUnits, use.Unpromised)
-		}
+		f.allowances = append(f.allowances, a)
 	}
+}
+
+// access says, for each of the first pools of slots, which of its hosts guarantees leave to a job.
+type access uint64
+
+const (
+	anyHost access = iota
+	// Idle slots that plans hold cannot stand in for a guarantee, or the plans would find them kept when they are due.
+	// So when only those are left, a job must go around a plan.
+	heldHosts
+	// With no idle slot left, it can only have those of jobs that it suspends.
+	fullHosts
+
+	accessBits  = 2
+	accessPools = 64 / accessBits
+)
+
+// narrowAccess notes the hosts that are of use in the pool at an index, and returns how many slots are.
+func (f *fitter) narrowAccess(pool int, left, unpromised float64) float64 {
+	switch {
+	case pool >= accessPools:
+	case left < 1 || !f.evicting && left < float64(f.smallestPart()):
+		f.access |= fullHosts << (accessBits * pool)
+	case f.evicting || f.planning || f.own != nil || left == unpromised:
+	case unpromised < float64(f.minTasks):
+		f.access |= heldHosts << (accessBits * pool)
+	default:
+		return unpromised
+	}
+	return left
+}
+
+// mayUse reports whether the job's access includes a host.
+func (f *fitter) mayUse(host *cluster.Host) bool {
+	if f.access == 0 || host.GuaranteePool == nil {
+		return true
+	}
+	switch f.access >> (accessBits * slices.Index(f.values.State.Config.GuaranteePools, host.GuaranteePool)) & (1<<accessBits - 1) {
+	case heldHosts:
+		return len(host.Holds) > 0
+	case fullHosts:
+		return host.UsedSlots >= host.MaxSlots
+	}
+	return true
+}
+
+// lacksGuaranteedSlots reports whether a pool that has all of the job's hosts leaves it too few idle slots.
+func (f *fitter) lacksGuaranteedSlots(pool *config.GuaranteePool) bool {
+	return !f.evicting && pool != nil && pool.Kind == config.SlotPool &&
+		slices.ContainsFunc(f.allowances, func(a allowance) bool { return a.why.guarantees == pool && a.left < float64(f.minTasks) })
 }
 
 // unmet is what the job's own class, and the other classes, do not use of their guarantees.
@@ -145,16 +193,16 @@ func (s *Scheduler) guaranteesEased() (eased bool) {
 // awaitFilling has a shape woken by any change to a host, if a guarantee may be what keeps it from suspending jobs.
 // It would take the host's idle slots first, and so a start there can clear its way.
 func (s *Scheduler) awaitFilling(sh *shape, f *fitter) {
-	if f.evicting && slices.ContainsFunc(f.allowances, func(a allowance) bool { return a.measure >= ofUnits && a.left < float64(f.minTasks) }) {
+	if f.evicting && slices.ContainsFunc(f.allowances, func(a allowance) bool { return a.measure == ofUnits && a.left < float64(f.minTasks) }) {
 		s.fillWaiters[sh] = struct{}{}
 	}
 }
 
 func (s *Scheduler) wakeFillWaiters() {
 	for sh := range s.fillWaiters {
-		sh.wake()
+		s.wake(sh)
 		s.planner.gained(sh.hosts)
-		s.limited.release(onHosts)
+		s.release(onHosts)
 	}
 	clear(s.fillWaiters)
 }

@@ -16,8 +16,11 @@ import (
 type hostSet struct {
 	demand  *demand
 	members *bitset.BitSet
+	size    int
 	shapes  map[*shape]struct{}
 	boards  map[string]*board
+	// pool is the guaranteed pool that has all of the members, or nil.
+	pool *config.GuaranteePool
 }
 
 // spareHostSets is how many sets are kept for jobs still to come, as making one costs a look at every host.
@@ -32,7 +35,7 @@ func (s *Scheduler) hostSetFor(d *demand) *hostSet {
 		maps.DeleteFunc(s.hostSets, func(_ string, set *hostSet) bool { return len(set.shapes) == 0 })
 		s.hostSetsKept = 2 * len(s.hostSets)
 	}
-	set := &hostSet{d, bitset.New(uint(len(s.state.Config.Hosts))), make(map[*shape]struct{}), make(map[string]*board)}
+	set := &hostSet{demand: d, members: bitset.New(uint(len(s.state.Config.Hosts))), shapes: make(map[*shape]struct{}), boards: make(map[string]*board)}
 	f := newFitter(s.state, d, need{}, cluster.Now)
 	for host := range s.state.Hosts() {
 		set.judge(f, host)
@@ -44,25 +47,40 @@ func (s *Scheduler) hostSetFor(d *demand) *hostSet {
 func (set *hostSet) judge(f *fitter, host *cluster.Host) {
 	if member := f.staticObstacle(host) == noObstacle; member != set.members.Test(uint(host.Index)) {
 		set.members.SetTo(uint(host.Index), member)
-		set.dropBoards()
+		if set.dropBoards(); member {
+			set.size++
+		} else {
+			set.size--
+		}
+	}
+	if set.members.Test(uint(host.Index)) && set.pool != host.GuaranteePool {
+		if set.pool = nil; set.size == 1 {
+			set.pool = host.GuaranteePool
+		}
 	}
 }
 
 func (set *hostSet) dropBoards() {
 	clear(set.boards)
 	for sh := range set.shapes {
-		sh.idle, sh.occupied = nil, nil
+		sh.boards = nil
 	}
 }
 
 func (set *hostSet) meets(hosts *bitset.BitSet) bool {
-	return set.members.IntersectionCardinality(hosts) > 0
+	others := hosts.Words()
+	for i, word := range set.members.Words() {
+		if word&others[i] != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Scheduler) hostsIn(set *bitset.BitSet) iter.Seq[*cluster.Host] {
 	return func(yield func(*cluster.Host) bool) {
 		for index := range set.EachSet() {
-			if !yield(s.state.Host(config.HostIndex(index))) {
+			if !yield(s.edits.latest[index]) {
 				return
 			}
 		}
@@ -82,7 +100,7 @@ func (s *Scheduler) followHosts(changes cluster.Changes) {
 		}
 		s.noteHost(host)
 		// What is left of a host or a package that is broken into, or promised, costs a guarantee nothing.
-		if pool := host.GuaranteePool; change.Kind >= cluster.HostReleased || pool != nil && (pool.Kind != config.SlotPool || len(host.Holds) > 0) {
+		if pool := host.GuaranteePool; change.Kind >= cluster.HostReleased || pool != nil && (pool.Kind != config.SlotPool || change.Kind == cluster.HostHeld) {
 			s.gained.Set(uint(host.Index))
 			s.gainUnit(host)
 			freed = true
@@ -109,7 +127,7 @@ func (s *Scheduler) followHosts(changes cluster.Changes) {
 }
 
 func (s *Scheduler) noteHost(host *cluster.Host) {
-	s.edits.add(host.Index)
+	s.edits.add(host)
 	s.open.SetTo(uint(host.Index), host.Load != nil && host.UsedSlots < host.MaxSlots)
 	s.stopped.SetTo(uint(host.Index), host.Slots[api.JobState_SSUSP] > 0)
 	s.planner.noteHost(host)
@@ -125,7 +143,7 @@ func (s *Scheduler) wakeGainers() {
 		anyOpen, woke := set.meets(open), false
 		for sh := range set.shapes {
 			if anyOpen || sh.named != "" || len(sh.queue.Victims) > 0 {
-				sh.wake()
+				s.wake(sh)
 				woke = true
 			}
 		}
@@ -133,22 +151,26 @@ func (s *Scheduler) wakeGainers() {
 			s.planner.gained(set)
 		}
 	}
-	s.limited.release(onHosts)
+	s.release(onHosts)
 }
 
 // editLog is the hosts that have changed lately, for boards to catch up with when they are next read.
 type editLog struct {
 	dropped int // how many earlier ones there were
 	hosts   []config.HostIndex
+	// By HostIndex: its record, and its last place in the log.
+	latest []*cluster.Host
+	last   []int
 }
 
 const maxEdits = 1 << 16
 
-func (l *editLog) add(host config.HostIndex) {
+func (l *editLog) add(host *cluster.Host) {
 	if len(l.hosts) == maxEdits {
 		l.dropped, l.hosts = l.dropped+maxEdits/2, slices.Delete(l.hosts, 0, maxEdits/2)
 	}
-	l.hosts = append(l.hosts, host)
+	l.latest[host.Index], l.last[host.Index] = host, l.end()
+	l.hosts = append(l.hosts, host.Index)
 }
 
 func (l *editLog) end() int { return l.dropped + len(l.hosts) }

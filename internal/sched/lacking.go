@@ -80,7 +80,7 @@ func (shape *explainedShape) like(f *fitter) need {
 func (e *Explainer) newShape(f *fitter) *explainedShape {
 	shape := &explainedShape{reasons: make(map[need][]*api.Reason)}
 	least := *f
-	least.need = f.needAt(point{time: min(f.need.runs.Seconds, 1)})
+	least.need = f.shortest()
 	for host := range e.state.Hosts() {
 		switch _, why := least.judge(host); {
 		case why.kind == notAServer:

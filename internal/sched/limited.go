@@ -6,9 +6,9 @@ import "basalt/internal/cluster"
 type limited map[cluster.CounterKey]map[*node]struct{}
 
 const (
-	onHosts  cluster.CounterKey = "hosts"
-	onGroups cluster.CounterKey = "groups"
-	onLoans  cluster.CounterKey = "loans"
+	onHosts cluster.CounterKey = iota
+	onGroups
+	onLoans
 )
 
 func (l limited) add(n *node, failed point, until ...cluster.CounterKey) {
@@ -22,13 +22,13 @@ func (l limited) add(n *node, failed point, until ...cluster.CounterKey) {
 	}
 }
 
-func (l limited) release(key cluster.CounterKey) {
-	for n := range l[key] {
+func (s *Scheduler) release(key cluster.CounterKey) {
+	for n := range s.limited[key] {
 		n.failures = nil
 		n.touch()
-		n.shape.rouse()
+		s.rouse(n.shape)
 	}
-	delete(l, key)
+	delete(s.limited, key)
 }
 
 func (l limited) forget(n *node) {

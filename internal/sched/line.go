@@ -39,7 +39,7 @@ func (e *entry) compareArrival(other *entry) int {
 	return cmp.Compare(e.option, other.option)
 }
 
-// lead is the first entry below a node, with the node's fair-share priority, which settles most comparisons.
+// lead is the first entry below a node, with the priority of the account at or next below the node, which settles most comparisons.
 type lead struct {
 	priority float64
 	*entry
@@ -141,7 +141,7 @@ func (n *node) summary() heat[lead] {
 	if len(summary.front) == 0 || n.failures.reaches(summary.front.corner()) {
 		return heat[lead]{}
 	}
-	if summary.leader.priority = 0; n.account != nil {
+	if n.account != nil {
 		summary.leader.priority = n.account.priority
 	}
 	return summary
@@ -180,6 +180,7 @@ type search struct {
 	// cut says that some entries were passed over only for coming after best.
 	cut      bool
 	failures []front
+	depth    int // how many accounts it is in
 }
 
 // within needs a node that has settled.
@@ -189,7 +190,12 @@ func (s *search) within(n *node) {
 	}
 	n.seats.explore(s.worth, func(seat int, leader lead) {
 		if n.children != nil {
-			s.within(n.children[seat])
+			child, depth := n.children[seat], s.depth
+			if child.account != nil {
+				s.depth++
+			}
+			s.within(child)
+			s.depth = depth
 		} else if s.accepts == nil || s.accepts(leader.entry) {
 			s.best = leader.entry
 		}
@@ -199,8 +205,15 @@ func (s *search) within(n *node) {
 	}
 }
 
+func (s *search) isBeaten(by lead) bool {
+	if s.depth == 0 {
+		return by.before(s.best.lead())
+	}
+	return by.compare(s.best) < 0
+}
+
 func (s *search) worth(h *heat[lead]) bool {
-	if s.best != nil && h.leader.compare(s.best) >= 0 {
+	if s.best != nil && !s.isBeaten(h.leader) {
 		s.cut = true
 		return false
 	}

@@ -13,35 +13,57 @@ import (
 
 // ranked sorts hosts from best to worst: by -m's preference, the queue's, order[], and then the fewest slots in use.
 func (f *fitter) ranked(hosts []*cluster.Host) []*cluster.Host {
-	scores := make(map[*cluster.Host][]float64, len(hosts))
-	for _, host := range hosts {
-		scores[host] = make([]float64, f.scoreWidth())
-		f.score(scores[host], host)
+	type scored struct {
+		score score
+		host  *cluster.Host
 	}
-	slices.SortFunc(hosts, func(a, b *cluster.Host) int {
-		return cmp.Or(slices.Compare(scores[a], scores[b]), cmp.Compare(a.Index, b.Index))
+	all, figures := make([]scored, len(hosts)), make(score, 0, len(hosts)*f.scoreWidth())
+	for i, host := range hosts {
+		from := len(figures)
+		figures = f.appendScore(figures, host)
+		all[i] = scored{figures[from:], host}
+	}
+	slices.SortFunc(all, func(a, b scored) int {
+		return cmp.Or(slices.Compare(a.score, b.score), cmp.Compare(a.host.Index, b.host.Index))
 	})
+	for i := range all {
+		hosts[i] = all[i].host
+	}
 	return hosts
 }
 
-func (f *fitter) scoreWidth() int { return len(f.plan.Order) + 4 }
+// score is figures of which lower is better, and the first decides.
+type score []uint32
 
-// score fills in figures of which lower is better, and the first decides.
-func (f *fitter) score(into []float64, host *cluster.Host) {
-	into[0], into[1], into[len(into)-1] = -level(f.asked, host), -level(&f.queue.Hosts, host), float64(host.UsedSlots)
+// scoreWidth is the most figures that a score has.
+func (f *fitter) scoreWidth() int { return len(f.plan.Order) + 3 }
+
+func (f *fitter) appendScore(to score, host *cluster.Host) score {
+	const most = math.MaxUint16
+	to = append(to, uint32(most-min(level(f.asked, host), most))<<16|uint32(most-min(level(&f.queue.Hosts, host), most)))
 	if f.evicting {
-		into[2] = f.evictionScore(host)
+		to = append(to, figure(f.evictionScore(host)))
 	}
-	for i, key := range f.plan.Order {
-		into[3+i] = orderScore(f.on(host), key)
+	for _, key := range f.plan.Order {
+		to = append(to, figure(orderScore(f.on(host), key)))
 	}
+	return append(to, uint32(host.UsedSlots))
 }
 
-func level(choice *config.HostChoice, host *cluster.Host) float64 {
+// figure has the order of a number, to seven digits.
+func figure(number float64) uint32 {
+	const sign = 1 << 31
+	if number < 0 {
+		return ^math.Float32bits(float32(number))
+	}
+	return math.Float32bits(float32(number)) | sign
+}
+
+func level(choice *config.HostChoice, host *cluster.Host) int {
 	if choice == nil {
 		return 0
 	}
-	return float64(choice.Level[host.Index])
+	return max(choice.Level[host.Index], 0)
 }
 
 func orderScore(values *cluster.HostValues, key resreq.OrderKey) float64 {

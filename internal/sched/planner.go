@@ -20,18 +20,33 @@ type planner struct {
 	shapes []*shape // those whose jobs may have plans
 	// spare is the hosts with idle slots beyond what plans hold, and held those with holds that changed in this pass.
 	spare, held *bitset.BitSet
-	// closed is the scopes that get no more plans in this pass.
-	closed map[string]bool
-	pass   int
+	// Scopes that get no more plans are closed until the next era, which a pass or a gain begins.
+	scopes         map[string]*scope
+	era, allClosed int
+	searches       int // for a job to plan
+	pass           int
 	// credit is how many looks at hosts it may spend, which keeps planning a bounded part of a pass.
 	credit, maxCredit int
+}
+
+// scope is the shapes that wait in one line for the same things.
+type scope struct{ closed, open int }
+
+func (p *planner) scopeOf(d *demand) *scope {
+	key := d.planScope()
+	if p.scopes[key] == nil {
+		if len(p.shapes) == 0 {
+			clear(p.scopes)
+		}
+		p.scopes[key] = new(scope)
+	}
+	return p.scopes[key]
 }
 
 // plan is a cluster.Plan and whose it is.
 type plan struct {
 	*cluster.Plan
-	entry    *entry
-	consumer *cluster.Consumer
+	entry *entry
 	// unsure says that one of its hosts has changed, and improvable that another has gained something.
 	unsure, improvable bool
 	// mayBorrow says that its job is yet to be tried on a loan.
@@ -50,21 +65,32 @@ const (
 func newPlanner(hosts *bitset.BitSet) planner {
 	credit := plansSaved * int(hosts.Len())
 	return planner{
-		byPlan: make(map[*cluster.Plan]*plan), closed: make(map[string]bool),
-		spare: hosts, held: hosts.Clone(), credit: credit, maxCredit: credit,
+		byPlan: make(map[*cluster.Plan]*plan), scopes: make(map[string]*scope),
+		era: 1, spare: hosts, held: hosts.Clone(), credit: credit, maxCredit: credit,
 	}
 }
 
 func (p *planner) earn(credit int) { p.credit = min(p.credit+credit, p.maxCredit) }
 
+// cost is the least that planning in a set of hosts takes from the credit.
+func (set *hostSet) cost() int { return max(0, set.size-freeHosts) }
+
 // spend pays for a look at every host of a set, if that leaves some credit over.
 func (p *planner) spend(set *hostSet, keep int) bool {
-	cost := int(set.members.Count()) - freeHosts
-	if cost > 0 && p.credit < cost+keep {
-		return false
+	affordable := set.cost() == 0 || p.credit >= set.cost()+keep
+	if affordable {
+		p.credit -= set.cost()
 	}
-	p.credit -= max(cost, 0)
-	return true
+	return affordable
+}
+
+// forecaster charges its closer looks to the credit.
+func (p *planner) forecaster(set *hostSet, now *fitter) forecaster {
+	f := newForecaster(now)
+	if set.cost() > 0 {
+		f.credit = &p.credit
+	}
+	return f
 }
 
 func (p *planner) noteHost(host *cluster.Host) {
@@ -83,13 +109,13 @@ func (p *planner) gained(set *hostSet) {
 	for _, held := range p.plans {
 		held.improvable = held.improvable || slices.ContainsFunc(held.entry.lane.entries, func(e *entry) bool { return e.class.shape.hosts == set })
 	}
-	clear(p.closed)
+	p.era++
 }
 
-// released has the plans looked at whose jobs a limit may have held back.
-func (p *planner) released(key cluster.CounterKey) {
+// released has the plans looked at, as a limit may have held their jobs back.
+func (p *planner) released() {
 	for _, held := range p.plans {
-		held.improvable = held.improvable || slices.ContainsFunc(held.consumer.Counters, func(c cluster.Counter) bool { return c.Key == key })
+		held.improvable = true
 	}
 }
 
@@ -117,7 +143,7 @@ func (s *Scheduler) beginPlanning() {
 	p := &s.planner
 	p.pass++
 	p.earn(creditPerPass)
-	clear(p.closed)
+	p.era++
 	for _, held := range p.plans {
 		held.unsure = held.unsure || s.due(held) <= s.now
 	}
@@ -157,7 +183,6 @@ func (s *Scheduler) adoptPlans() {
 
 func (s *Scheduler) addPlan(held *plan) {
 	p := &s.planner
-	held.consumer = s.state.Consumer(held.Terms)
 	p.plans, p.byPlan[held.Plan], held.entry.lane.plan = append(p.plans, held), held, held
 }
 

@@ -30,19 +30,24 @@ func (s *Scheduler) planBefore(next *entry, journal Journal) bool {
 
 func (s *Scheduler) firstUnplanned(before *entry) (first *entry) {
 	p := &s.planner
-	if len(p.shapes) == 0 || len(p.plans) >= cmp.Or(s.state.Config.TimedPlans, defaultPlans) || p.spare.None() {
+	if len(p.shapes) == 0 || len(p.plans) >= cmp.Or(s.state.Config.TimedPlans, defaultPlans) || p.allClosed == p.era || p.spare.None() {
 		return nil
 	}
+	p.allClosed = p.era
+	p.searches++
 	for _, sh := range p.shapes {
-		if p.closed[sh.scope] || before != nil && sh.tier.compare(before.class.shape.tier.rank) > 0 {
+		if sh.scope.closed == p.era {
 			continue
 		}
-		if !s.isOpen(sh) {
-			p.closed[sh.scope] = true
+		if sh.scope.open != p.searches && !s.isOpen(sh) {
+			sh.scope.closed = p.era
+			continue
+		}
+		if p.allClosed, sh.scope.open = 0, p.searches; sh.unplannable || before != nil && sh.tier.compare(before.class.shape.tier.rank) > 0 {
 			continue
 		}
 		found := search{
-			passes:  func(at point) bool { return !sh.unplannable.reaches(at) },
+			passes:  func(point) bool { return true },
 			accepts: func(e *entry) bool { return e.lane.plan == nil && e.lane.letGo != p.pass },
 		}
 		found.best = sh.tier.first
@@ -62,7 +67,7 @@ func (s *Scheduler) firstUnplanned(before *entry) (first *entry) {
 // nobody, and no earlier plan that has yet to keep any: such slots are evidently of no use to the head of the line.
 func (s *Scheduler) isOpen(sh *shape) bool {
 	p := &s.planner
-	if cost := int(sh.hosts.members.Count()) - freeHosts; p.credit < cost || !sh.hosts.meets(p.spare) {
+	if sh.hosts.cost() > max(p.credit, 0) || !sh.hosts.meets(p.spare) {
 		return false
 	}
 	return !slices.ContainsFunc(p.plans, func(held *plan) bool { return held.entry.class.shape.scope == sh.scope && !s.keepsIdle(held) })
@@ -103,13 +108,13 @@ func (s *Scheduler) makePlan(e *entry) {
 	}
 	if now.queueObstacle().kind == noObstacle && !now.lacksSharedResource() && s.planner.spend(sh.hosts, 0) {
 		// What could start now by this reckoning is held back by something that waiting for hosts does not cure.
-		f := newForecaster(now)
+		f := s.planner.forecaster(sh.hosts, now)
 		if start, parts := f.first(s.hostsIn(sh.hosts.members)); parts != nil && start > s.now {
 			s.promise(e, f, start, parts)
 			return
 		}
 	}
-	sh.unplannable = sh.unplannable.with(point{})
+	sh.unplannable = true
 }
 
 // improve starts a job that has a plan, or moves the plan forward, if other hosts allow.
@@ -122,7 +127,7 @@ func (s *Scheduler) improve(held *plan, journal Journal) {
 	if held.mayBorrow = true; s.startAnywhere(e.lane, false, journal) || held.Start == cluster.Never {
 		return
 	}
-	f := newForecaster(s.ownFitter(e))
+	f := s.planner.forecaster(sh.hosts, s.ownFitter(e))
 	if start, parts := f.earliest(s.hostsIn(sh.hosts.members), held.Start); parts != nil && start > s.now {
 		s.promise(e, f, start, parts)
 	}

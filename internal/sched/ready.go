@@ -15,7 +15,8 @@ import (
 type lane struct {
 	standing
 	terms *api.Job
-	// serial files its ready elements.
+	// serial files the ready elements of an array. A job that is not one has only isReady.
+	isReady    bool
 	serial     lsf.JobID
 	dependency *dependency // nil without one
 	avoided    int         // how many hosts its job avoided when it was enlisted
@@ -79,7 +80,9 @@ func (s *Scheduler) refresh(job *cluster.Job, span cluster.Span) {
 		span = job.Array.All()
 	}
 	for _, l := range lanes {
-		s.ready.Clear(l.serial, span)
+		if l.isReady = false; job.Array != nil {
+			s.ready.Clear(l.serial, span)
+		}
 		l.seen = span != job.Array.All() && job.Counts.Waiting() > 0
 	}
 	for part, element := range s.state.Elements(job.ID(), span) {
@@ -116,7 +119,9 @@ func (s *Scheduler) sortOut(job *cluster.Job, span cluster.Span, element cluster
 	due := element.State == api.JobState_PEND &&
 		s.reached(cluster.Time(terms.Spec.BeginTime), all) && s.reached(cluster.Time(element.Marks.GetRetryTime()), these)
 	for part, verdict := range l.dependency.over(s.state, span, element) {
-		if verdict.Holds && due {
+		if verdict.Holds && due && job.Array == nil {
+			l.isReady = true
+		} else if verdict.Holds && due {
 			s.ready.Set(l.serial, part, struct{}{})
 		} else if !verdict.Holds && verdict.Final && terms.Spec.KillIfOrphaned {
 			s.hopeless = append(s.hopeless, hopeless{cluster.ElementChange{Job: job.ID(), Span: part}, api.TermReason_TERM_ORPHAN_SYSTEM})
@@ -156,7 +161,10 @@ func (s *Scheduler) newLane(job *cluster.Job, element cluster.Element) *lane {
 
 // reconsider puts a lane in line or takes it out, and reports whether it is worth keeping.
 func (s *Scheduler) reconsider(l *lane, job *cluster.Job) bool {
-	_, _, ready := s.ready.First(l.serial, job.Array.All())
+	ready := l.isReady
+	if job.Array != nil {
+		_, _, ready = s.ready.First(l.serial, job.Array.All())
+	}
 	eligible := ready && !atArrayLimit(job)
 	if !eligible || l.avoided != len(job.AvoidedHosts) {
 		s.withdraw(l)
@@ -176,6 +184,9 @@ func (s *Scheduler) reconsider(l *lane, job *cluster.Job) bool {
 }
 
 func (s *Scheduler) firstReady(l *lane) cluster.Position {
+	if l.isReady {
+		return 0
+	}
 	ready, _, _ := s.ready.First(l.serial, cluster.Span{To: math.MaxUint32 - 1})
 	return ready.From
 }

@@ -29,6 +29,8 @@ type Scheduler struct {
 	tiers       []*tier // in order
 	accounts    map[cluster.ShareKey]*account
 	sharesDue   cluster.Time
+	woken       []*shape
+	scratch     fitter
 	limited     limited
 	borrowers   map[*shape]struct{} // those that fell asleep in this pass and may fit on a loan
 	fillWaiters map[*shape]struct{}
@@ -68,6 +70,7 @@ func (s *Scheduler) rebuild() {
 		fillWaiters: make(map[*shape]struct{}),
 		borrowers:   make(map[*shape]struct{}),
 		planner:     newPlanner(hosts()),
+		edits:       editLog{latest: make([]*cluster.Host, len(s.state.Config.Hosts)), last: make([]int, len(s.state.Config.Hosts))},
 		hostSets:    make(map[string]*hostSet),
 		open:        hosts(), gained: hosts(), dated: hosts(), measured: hosts(), suspending: hosts(),
 		stopped: hosts(), reclaiming: hosts(),
@@ -172,11 +175,13 @@ func (s *Scheduler) follow(changes cluster.Changes) {
 	}
 	s.followShares(changes.Shares)
 	for _, key := range changes.Counters {
-		s.limited.release(key)
-		s.planner.released(key)
+		s.release(key)
+	}
+	if len(changes.Counters) > 0 {
+		s.planner.released()
 	}
 	if changes.GroupFreed {
-		s.limited.release(onGroups)
+		s.release(onGroups)
 	}
 }
 

@@ -10,28 +10,29 @@ import (
 // when one of its hosts gains something.
 type shape struct {
 	*demand
-	node  *node
-	tier  *tier
-	hosts *hostSet
-	// idle has what hosts offer it, and occupied what they would if it suspended other jobs.
-	idle, occupied *board
+	node   *node
+	tier   *tier
+	hosts  *hostSet
+	boards []*board // those that it has used
 	// failures are known not to fit without a loan, and loanFailures even with one.
 	failures, loanFailures front
 	borrowing              bool
 	// probed says that the least of its jobs have been tried since it woke.
 	probed bool
-	// unplannable are known to get no plan, and scope is shared with the shapes whose plans it competes with.
-	unplannable front
-	scope       string
+	listed bool // among the woken
+	// unplannable says that its first blocked job could get no plan, and scope is shared with the shapes whose plans it competes with.
+	unplannable bool
+	scope       *scope
 }
 
 func (s *Scheduler) shapeFor(d *demand) *shape {
 	t := s.tierFor(d)
 	n, isNew := t.child(d.shapeKey())
 	if isNew {
-		n.shape = &shape{demand: d, node: n, tier: t, hosts: s.hostSetFor(d), scope: d.planScope()}
+		n.shape = &shape{demand: d, node: n, tier: t, hosts: s.hostSetFor(d)}
 		n.shape.hosts.shapes[n.shape] = struct{}{}
 		if d.reserves() {
+			n.shape.scope = s.planner.scopeOf(d)
 			s.planner.shapes = append(s.planner.shapes, n.shape)
 		}
 	}
@@ -48,15 +49,18 @@ func (s *Scheduler) discardShape(sh *shape) {
 }
 
 // rouse has a shape searched again.
-func (sh *shape) rouse() {
+func (s *Scheduler) rouse(sh *shape) {
+	if sh.node.asleep && !sh.listed {
+		sh.listed, s.woken = true, append(s.woken, sh)
+	}
 	sh.borrowing, sh.node.asleep = false, false
 	sh.node.touch()
 }
 
 // wake forgets what did not fit.
-func (sh *shape) wake() {
-	sh.failures, sh.loanFailures, sh.unplannable, sh.probed = nil, nil, nil, false
-	sh.rouse()
+func (s *Scheduler) wake(sh *shape) {
+	sh.failures, sh.loanFailures, sh.unplannable, sh.probed = nil, nil, false, false
+	s.rouse(sh)
 }
 
 func (sh *shape) known() *front {
@@ -68,24 +72,59 @@ func (sh *shape) known() *front {
 
 // firstOf returns the shape's first entry that may fit, if that comes before the best so far.
 func (s *Scheduler) firstOf(sh *shape, best *entry) *entry {
-	f := s.fitter(sh, need{})
-	if f.queueObstacle().kind != noObstacle {
-		sh.sleep()
-		return best
+	f, found, failures := s.leastFitter(sh), search{best: best}, *sh.known()
+	if offers := s.offersTo(sh, f); offers != nil {
+		offered := offers.final().front
+		found.passes = func(p point) bool { return offered.reaches(f.wanted(p)) && !failures.reaches(p) }
+		found.within(sh.node)
 	}
-	offers, failures := s.boardFor(sh, f.mayEvict()), *sh.known()
-	if offers.slots < sh.minTasks {
-		sh.sleep()
-		return best
-	}
-	offered := offers.final().front
-	found := search{best: best, passes: func(p point) bool { return offered.reaches(f.wanted(p)) && !failures.reaches(p) }}
-	if found.within(sh.node); found.best == best && !found.cut {
-		if sh.sleep(); !sh.borrowing && len(failures) > 0 && sh.mayBorrow(s.state.Config) {
-			s.borrowers[sh] = struct{}{}
-		}
+	if found.best == best && !found.cut {
+		s.exhaust(sh, f)
 	}
 	return found.best
+}
+
+// exhaust puts a shape to sleep, until the loans begin if it may be waiting for one.
+func (s *Scheduler) exhaust(sh *shape, f *fitter) {
+	if sh.sleep(); !sh.borrowing && len(f.allowances)+len(sh.failures) > 0 && sh.mayBorrow(s.state.Config) {
+		s.borrowers[sh] = struct{}{}
+	}
+}
+
+// screen spares the work of ordering the shapes that have just woken to nothing.
+func (s *Scheduler) screen() {
+	for _, sh := range s.woken {
+		if sh.listed = false; !sh.node.asleep && sh.node.seats.seats() > 0 {
+			if f := s.leastFitter(sh); s.offersTo(sh, f) == nil {
+				s.exhaust(sh, f)
+			}
+		}
+	}
+	clear(s.woken)
+	s.woken = s.woken[:0]
+}
+
+// leastFitter is for the shape's easiest job, which also has the best right to a loan. It lasts until the next call.
+func (s *Scheduler) leastFitter(sh *shape) *fitter {
+	allowances := s.scratch.allowances[:0]
+	s.scratch = *s.fitter(sh, sh.shortest())
+	s.scratch.allowances, s.scratch.evicting = allowances, s.scratch.mayEvict()
+	return &s.scratch
+}
+
+// offersTo returns the board for a job, unless it is plain that the job does not fit.
+func (s *Scheduler) offersTo(sh *shape, f *fitter) *board {
+	if f.queueObstacle().kind != noObstacle {
+		return nil
+	}
+	if f.allow(); f.lacksSharedResource() || f.lacksGuaranteedSlots(sh.hosts.pool) {
+		return nil
+	}
+	s.awaitFilling(sh, f)
+	if offers := s.boardFor(sh, f); offers.slots >= sh.minTasks {
+		return offers
+	}
+	return nil
 }
 
 func (sh *shape) sleep() {
@@ -95,9 +134,9 @@ func (sh *shape) sleep() {
 
 // lend wakes the shapes that might start on a loan, once no job can start without one. It reports whether there were any.
 func (s *Scheduler) lend() bool {
-	s.limited.release(onLoans)
+	s.release(onLoans)
 	for sh := range s.borrowers {
-		sh.rouse()
+		s.rouse(sh)
 		sh.borrowing, sh.probed = true, false
 	}
 	defer clear(s.borrowers)
@@ -112,19 +151,17 @@ func (s *Scheduler) fitter(sh *shape, n need) *fitter {
 
 // fits places a job on idle slots or, failing that, on those of jobs that it may suspend.
 func (s *Scheduler) fits(sh *shape, f *fitter) []part {
-	if f.queueObstacle().kind != noObstacle {
-		return nil
-	}
-	f.evicting = false
-	f.allow()
-	parts := s.boardFor(sh, false).place(f)
-	if parts == nil && f.mayEvict() {
-		f.evicting = true
-		if parts = s.boardFor(sh, true).place(f); parts == nil {
-			s.awaitFilling(sh, f)
+	for _, f.evicting = range [...]bool{false, true} {
+		if f.evicting && !f.mayEvict() {
+			break
+		}
+		if offers := s.offersTo(sh, f); offers != nil {
+			if parts := offers.place(f); parts != nil {
+				return parts
+			}
 		}
 	}
-	return parts
+	return nil
 }
 
 // learn notes that a point does not fit, and finds out whether smaller ones do, as that rules out many more jobs.

@@ -69,13 +69,14 @@ func (e *entry) precedes(other *entry) bool {
 
 // next finds the first entry that is not known not to fit. Shapes that have none fall asleep.
 func (s *Scheduler) next() (best *entry) {
+	s.screen()
 	for _, t := range s.tiers {
 		if best != nil && t.rank != best.class.shape.tier.rank {
 			break
 		}
 		t.settle()
 		var first *entry
-		t.seats.explore(func(h *heat[lead]) bool { return first == nil || h.leader.compare(first) < 0 }, func(seat int, _ lead) {
+		t.seats.explore(func(h *heat[lead]) bool { return first == nil || h.leader.before(first.lead()) }, func(seat int, _ lead) {
 			first = s.firstOf(t.children[seat].shape, first)
 		})
 		if t.first = first; first != nil && first.precedes(best) {
@@ -84,6 +85,9 @@ func (s *Scheduler) next() (best *entry) {
 	}
 	return best
 }
+
+// lead is the entry as the nodes above the accounts have it.
+func (e *entry) lead() lead { return lead{e.class.priorityAt(0), e} }
 
 // account is a fair-share account that has jobs in line.
 type account struct {

@@ -220,7 +220,7 @@ func (f *fitter) offers(host *cluster.Host, least int, into front) (front, int) 
 	if f.exclusive {
 		least = max(least, host.MaxSlots)
 	}
-	if f.hostObstacle(host) != noObstacle || !f.evicting && (host.MaxSlots-host.UsedSlots < least || host.ExclusiveJobs > 0) {
+	if !f.evicting && (host.MaxSlots-host.UsedSlots < least || host.ExclusiveJobs > 0) || !f.mayUse(host) || f.hostObstacle(host) != noObstacle {
 		return into, 0
 	}
 	mem := f.memory().Resource

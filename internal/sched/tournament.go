@@ -9,9 +9,10 @@ import (
 // Contenders keep their seats, so a change of order or of points costs one path to the root.
 type tournament[L comparable] struct {
 	// rounds[0] has the seats. Each heat of a later round sums up to "fan" of the round before, and the last has one.
-	rounds [][]heat[L]
-	before func(a, b L) bool
-	vacant []int
+	rounds   [][]heat[L]
+	before   func(a, b L) bool
+	vacant   []int
+	unopened heap[standIn[L]] // of inOrder
 }
 
 // heat is the best of some contenders, and the front of all their points. With no points it is empty.
@@ -144,60 +145,47 @@ func (t *tournament[L]) descend(round, i int, worth func(*heat[L]) bool, visit f
 
 // inOrder yields, best first, the contenders whose fronts reach a point.
 func (t *tournament[L]) inOrder(p point) iter.Seq[L] {
-	type place struct{ round, i int }
 	return func(yield func(L) bool) {
 		if !t.final().front.reaches(p) {
 			return
 		}
-		// The heats still to be opened. The best one's leader leads all that is left.
-		open := heap[place]{items: make([]place, 0, 4*fan), before: func(a, b place) bool {
-			return t.before(t.rounds[a.round][a.i].leader, t.rounds[b.round][b.i].leader)
-		}}
-		for open.push(place{len(t.rounds) - 1, 0}); len(open.items) > 0; {
-			next := open.pop()
-			if next.round == 0 {
-				if !yield(t.rounds[0][next.i].leader) {
-					return
-				}
-				continue
-			}
-			feeders := t.feeders(next.round, next.i)
-			for j := range feeders {
-				if feeders[j].front.reaches(p) {
-					open.push(place{next.round - 1, next.i*fan + j})
-				}
+		// Each heat that is still to be opened stands for its leader, and the best one's leads all that is left.
+		open := &t.unopened
+		open.clear()
+		open.push(standIn[L]{t.final().leader, len(t.rounds) - 1, 0})
+		if open.before == nil {
+			open.before = func(a, b standIn[L]) bool { return t.before(a.leader, b.leader) }
+		}
+		for len(open.items) > 0 {
+			if best, found := t.open(open.pop(), p); found && !yield(best) {
+				return
 			}
 		}
 	}
 }
 
-// heap is container/heap without its allocation for each item.
-type heap[T comparable] struct {
-	items  []T
-	before func(a, b T) bool
+type standIn[L comparable] struct {
+	leader   L
+	round, i int
 }
 
-func (h *heap[T]) push(item T) {
-	i := len(h.items)
-	h.items = append(h.items, item)
-	for ; i > 0 && h.before(item, h.items[(i-1)/2]); i = (i - 1) / 2 {
-		h.items[i] = h.items[(i-1)/2]
-	}
-	h.items[i] = item
-}
-
-func (h *heap[T]) pop() T {
-	n := len(h.items) - 1
-	first, last, i := h.items[0], h.items[n], 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && h.before(h.items[child+1], h.items[child]) {
-			child++
+// open follows a heat's leader down to its seat, as far as it reaches a point, and sets aside the heats that it beat.
+func (t *tournament[L]) open(h standIn[L], p point) (leader L, reaches bool) {
+	for ; h.round > 0; h.round-- {
+		feeders, first := t.feeders(h.round, h.i), h.i*fan
+		reaches = false
+		for j := range feeders {
+			switch feeder := &feeders[j]; {
+			case !feeder.front.reaches(p):
+			case feeder.leader == h.leader:
+				h.i, reaches = first+j, true
+			default:
+				t.unopened.push(standIn[L]{feeder.leader, h.round - 1, first + j})
+			}
 		}
-		if !h.before(h.items[child], last) {
-			break
+		if !reaches {
+			return leader, false
 		}
-		h.items[i] = h.items[child]
 	}
-	h.items[i], h.items = last, h.items[:n]
-	return first
+	return h.leader, true
 }

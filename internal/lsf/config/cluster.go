@@ -45,6 +45,9 @@ func readAdministrators(r reading) {
 
 // Host returns the host of that name, in any case. Either the name or the configured one may lack its domain.
 func (c *Config) Host(name string) (*Host, bool) {
+	if host := c.hostsByName[name]; host != nil {
+		return host, true
+	}
 	name = strings.ToLower(name)
 	short, _, qualified := strings.Cut(name, ".")
 	host := cmp.Or(c.hostsByName[name], c.hostsByName[short])
