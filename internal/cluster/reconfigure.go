@@ -22,6 +22,8 @@ func (s *State) adopt(next *config.Config) {
 		host := &Host{Host: configured, Closure: s.Restriction(api.Restriction_HOST_CLOSED, configured.Name), generation: s.generation}
 		s.describe(host, s.Facts(host.Name))
 		s.hosts.set(host)
+	}
+	for host := range s.Hosts() {
 		s.changeHost(host, HostFreed, func(host *Host) { host.Load = loads[host.Name] })
 	}
 	for run := range s.runs.all {

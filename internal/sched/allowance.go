@@ -167,7 +167,9 @@ func (f *fitter) allowed(host *cluster.Host, tasks int) (int, obstacle) {
 	narrow := func(allowances []allowance) {
 		for i := range allowances {
 			if a := &allowances[i]; tasks > 0 && a.covers(host) {
-				if allowed := f.tasksAllowed(a, a.left, host, tasks, true); allowed < min(tasks, f.maxTasks) {
+				if a.measure == ofUnits && !f.mayUse(host) {
+					tasks, why = 0, a.why
+				} else if allowed := f.tasksAllowed(a, a.left, host, tasks, true); allowed < min(tasks, f.maxTasks) {
 					tasks, why = allowed, a.why
 				}
 			}

@@ -157,7 +157,7 @@ func (f *fitter) room(host *cluster.Host) (int, obstacle) {
 	if f.values.Outlook == cluster.Ever {
 		return tasks, obstacle{}
 	}
-	if !f.mayUse(host) || f.belongsToOwner(host) {
+	if f.belongsToOwner(host) {
 		return 0, obstacle{kind: guaranteed, guarantees: host.GuaranteePool}
 	}
 	return f.allowed(host, tasks)
