@@ -42,8 +42,12 @@ func (f *fitter) mayPreempt(claim *cluster.Claim, host *cluster.Host) bool {
 	c := f.values.State.Config
 	most := cmp.Or(claim.Queue.MaxPreemptions, c.MaxPreemptions)
 	switch {
+	case claim.Run.Borrowed && f.leavesLoans(host.GuaranteePool):
+		return false
 	case claim.Yields:
 		return true
+	case isProtected(c, claim.Terms):
+		return false
 	case claim.Pinned && claim.Run.Reservation != f.named, claim.Pinned && claim.Run.ForcedBy != "",
 		claim.Exclusive && !c.PreemptExclusive, claim.Queue.Backfill && !c.PreemptBackfill,
 		most > 0 && claim.Preemptions >= most:
@@ -52,6 +56,22 @@ func (f *fitter) mayPreempt(claim *cluster.Claim, host *cluster.Host) bool {
 	pool := host.GuaranteePool
 	return pool == nil || f.queue.IgnoresGuarantees ||
 		!slices.ContainsFunc(pool.Guarantees, func(g config.Guarantee) bool { return g.Class == claim.Class })
+}
+
+func isProtected(c *config.Config, terms *api.Job) bool {
+	profile, found := c.Application(terms.Application)
+	return found && profile.NeverPreempted
+}
+
+// leavesLoans reports whether what a pool has on loan is owed to other classes, and the job could not borrow it for good.
+// A board has no allowances, and so goes on offering those slots.
+func (f *fitter) leavesLoans(pool *config.GuaranteePool) bool {
+	if pool == nil || !slices.ContainsFunc(f.allowances, func(a allowance) bool { return a.why.guarantees == pool }) {
+		return false
+	}
+	use, right := f.values.State.PoolUse(pool), pool.Loans.Queues[f.queue]
+	own, others := f.unmet(pool, use)
+	return own == 0 && others > use.Free && right != config.BorrowsFreely && (right == config.NoBorrowing || pool.Loans.Duration > 0)
 }
 
 // reluctance orders victims: by the queue's list, which has the first choice first.

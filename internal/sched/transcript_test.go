@@ -165,6 +165,7 @@ func (s *story) bsub(user string, arguments []string) {
 	option("We", func(minutes string) { spec.Estimate = runTime(minutes) })
 	option("array", func(size string) { spec.Array = arrayOf(uint32(number(size)), "").Array })
 	options.StringVar(&spec.Project, "P", "", "")
+	options.StringVar(&spec.Application, "app", "", "")
 	options.StringVar(&spec.UserGroup, "G", "", "")
 	options.StringVar(&spec.Reservation, "U", "", "")
 	options.StringVar(&spec.ServiceClass, "sla", "", "")

@@ -213,6 +213,7 @@ type Rules struct {
 	ExitAfterPreExecTries      bool   // LOCAL_MAX_PREEXEC_RETRY_ACTION=EXIT, where the default suspends
 	WarningSignal              lsf.Signal
 	WarningTime                time.Duration
+	NeverPreempted             bool // for want of NO_PREEMPT_RUN_TIME and its kin
 
 	ClosedBecause string // a restriction that Basalt cannot honour
 }

@@ -26,7 +26,8 @@ type Policies struct {
 	ReservationsPerOwner int           // ADVRSV_USER_LIMIT
 	Pending              PendingLimit  // of the whole cluster
 	SubmitRetryInterval  time.Duration // SUB_TRY_INTERVAL
-	oneGroupLimits       bool          // ENFORCE_ONE_UG_LIMITS
+	preemptionOff        bool
+	oneGroupLimits       bool // ENFORCE_ONE_UG_LIMITS
 }
 
 // Consumer is all about a job that limits, shares and service classes go by.

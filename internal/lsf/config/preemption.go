@@ -8,7 +8,30 @@ import (
 	"strings"
 )
 
-const preemptsAtAnyAge = "a job may be preempted however long it has run or has left"
+// graceSettings protect jobs from preemption for a time. Basalt keeps no such times, so it protects them always.
+var graceSettings = []setting{
+	{status: Unsupported, note: "the jobs that it covers are never preempted", names: "NO_PREEMPT_* MAX_TOTAL_TIME_PREEMPT", read: readGrace},
+	{status: Unsupported, note: "the jobs that it covers never preempt, and a profile is closed", names: "PREEMPT_DELAY", read: readGrace},
+}
+
+func readGrace(r reading) {
+	delay := r.name == "PREEMPT_DELAY"
+	switch {
+	case r.value == "0" && (delay || r.name == "NO_PREEMPT_INTERVAL"):
+		r.use.Status, r.use.Note = NotNeeded, "0 protects no job"
+	case r.rules == nil:
+		r.preemptionOff = true
+		r.warn(r.place, r.name+" is not supported, so no queue preempts another")
+	case !delay:
+		r.rules.NeverPreempted = true
+		r.warn(r.place, fmt.Sprintf("%s is not supported, so the jobs of %s are never preempted", r.name, r.title))
+	case r.queue != nil:
+		r.queue.neverPreempts = true
+		r.warn(r.place, fmt.Sprintf("%s is not supported, so %s never preempts", r.name, r.title))
+	default:
+		r.close(r.name)
+	}
+}
 
 // preemptionList is the operand of PREEMPTIVE or PREEMPTABLE. The zero value covers no queue.
 type preemptionList struct {
@@ -33,6 +56,9 @@ func (l *loader) linkPreemption() {
 	for _, queue := range l.Queues {
 		levels := map[*Queue]int{}
 		for _, other := range slices.Backward(l.Queues) {
+			if l.preemptionOff || queue.neverPreempts || other.NeverPreempted {
+				continue
+			}
 			level, taken := takes[queue].level(other)
 			if _, yielded := yields[other].level(queue); other.Priority < queue.Priority && (taken || yielded) {
 				queue.Victims, levels[other] = append(queue.Victims, other), level

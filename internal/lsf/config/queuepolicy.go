@@ -30,7 +30,8 @@ type QueuePolicy struct {
 	// PreemptionText, StopText and ResumeText are PREEMPTION, STOP_COND and RESUME_COND as written.
 	PreemptionText, StopText, ResumeText string
 
-	factors ShareFactors
+	factors       ShareFactors
+	neverPreempts bool
 }
 
 // Reserving is what a queue's blocked jobs may hold.

@@ -71,7 +71,7 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 		read: func(r reading) { r.Params.AccountingAge = r.duration(day, 1) }},
 	{names: "MAX_ACCT_ARCHIVE_FILE", unset: "10", note: "how many archives of lsb.acct are kept",
 		read: func(r reading) { r.Params.AccountingFiles = r.count(1) }},
-}, policyParams, factorSettings, []setting{
+}, policyParams, factorSettings, graceSettings, []setting{
 	{status: NotNeeded, note: "Basalt schedules on events and does not poll", names: `SBD_SLEEP_TIME
 		JOB_ACCEPT_INTERVAL JOB_SCHEDULING_INTERVAL MBD_REFRESH_TIME NEWJOB_REFRESH RELAX_JOB_DISPATCH_ORDER
 		MAX_SBD_FAIL PEND_REASON_UPDATE_INTERVAL PEND_REASON_MAX_JOBS CONDENSE_PENDING_REASONS EVALUATE_JOB_DEPENDENCY*
@@ -80,13 +80,13 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 		MAX_JOB_NUM MIN_SWITCH_PERIOD JOB_ARRAY_EVENTS_COMBINE JOB_SWITCH2_EVENT MAX_INFO_DIRS MAX_SBD_CONNS
 		MBD_QUERY_CPUS MBD_USE_EGO_MXJ MBD_EGO_* EVENT_UPDATE_INTERVAL LSB_SYNC_HOST_STAT_LIM ENABLE_DIAGNOSE
 		DIAGNOSE_LOGDIR SCHED_METRIC_* JOB_INFO_* FAST_JOB_* SCHEDULER_THREADS`},
+	{status: NotNeeded, note: "the eligible pending time is always tracked", names: "TRACK_ELIGIBLE_PENDINFO ELIGIBLE_PENDINFO_SNAPSHOT_INTERVAL"},
 
 	{status: Unsupported, note: "tasks are always counted against slots", names: "PARALLEL_SCHED_BY_SLOT", read: alwaysOn},
 	{status: Unsupported, note: "default in lsb.users limits each user, and never a group", names: "DEFAULT_LIMIT_IGNORE_USER_GROUP", read: alwaysOn},
 	{status: Unsupported, note: "egroup runs at the first start and at each badmin reconfig", names: "EGROUP_UPDATE_INTERVAL"},
 	{status: Unsupported, note: needsClusters, names: "REMOTE_MAX_PREEXEC_RETRY MC_*"},
 	{status: Unsupported, note: needsClusters, names: "GLOBAL_FAIRSHARE_*"},
-	{status: Unsupported, note: preemptsAtAnyAge, names: "PREEMPT_DELAY NO_PREEMPT_* MAX_TOTAL_TIME_PREEMPT"},
 	{status: Unsupported, note: "only slots are preempted, and the choice of victims is fixed", names: "PREEMPT* MAX_JOB_PREEMPT_RESET"},
 	{status: Unsupported, note: "reservations choose hosts and keep jobs out by fixed rules", names: "AR_AVAILABLE_STATUS AR_RUNLIMIT_CHECK"},
 	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
@@ -100,7 +100,7 @@ var paramSettings = scope{title: "lsb.params", settings: slices.Concat([]setting
 		SECURE_INFODIR_USER_ACCESS ENABLE_JOB_INFO_BY_ADMIN_ROLE PRIVILEGED_USER_FORCE_BKILL JOB_POSITION_CONTROL_BY_ADMIN
 		JOB_GROUP_CLEAN JOB_GROUP_IDLE_TTL JOB_ATTA_DIR MAX_JOB_ATTA_SIZE MAX_JOB_MSG_NUM
 		CHUNK_JOB_DURATION SYSTEM_MAPPING_ACCOUNT USE_SUSP_SLOTS PG_SUSP_IT
-		SIMPLIFIED_GUARANTEE TRACK_ELIGIBLE_PENDINFO ELIGIBLE_PENDINFO_SNAPSHOT_INTERVAL BJOBS_RES_REQ_DISPLAY
+		SIMPLIFIED_GUARANTEE BJOBS_RES_REQ_DISPLAY
 		REMOVE_HUNG_JOBS_FOR DISABLE_UACCT_MAP EXTEND_JOB_EXCEPTION_NOTIFY INCLUSIVE_RESOURCE_* POWER_*`},
 })}
 

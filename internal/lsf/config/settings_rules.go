@@ -14,7 +14,7 @@ import (
 const needsClusters = "needs several clusters, and there is no MultiCluster"
 
 // ruleSettings are those that queues and application profiles share.
-var ruleSettings = []setting{
+var ruleSettings = append([]setting{
 	{names: "RUNLIMIT", note: "[default] maximum run time", restricts: true, read: func(r reading) { r.rules.RunLimit = r.times() }},
 	{names: "CPULIMIT", note: "[default] maximum CPU time", restricts: true, read: func(r reading) { r.rules.CPULimit = r.times() }},
 	{names: "MEMLIMIT", note: "[default] maximum memory", restricts: true,
@@ -51,12 +51,11 @@ var ruleSettings = []setting{
 	{status: NotNeeded, note: "Basalt dispatches each job at once", names: "CHUNK_JOB_SIZE RELAX_JOB_DISPATCH_ORDER"},
 	{status: Unsupported, restricts: true, note: "a restriction, which closes the queue or profile",
 		names: "HOST_PRE_EXEC CONTAINER EXEC_DRIVER ESUB_METHOD GPU_REQ JOB_SIZE_LIST"},
-	{status: Unsupported, note: preemptsAtAnyAge, names: "PREEMPT_DELAY NO_PREEMPT_* MAX_TOTAL_TIME_PREEMPT"},
 	{status: Unsupported, note: "there is no resource connector", names: "RC_*"},
 	{status: Unsupported, note: needsClusters, names: "REMOTE_MAX_PREEXEC_RETRY"},
 	{status: Unsupported, note: "has no effect", names: `HOST_POST_EXEC SUCCESS_EXIT_VALUES MIG PLAN PEND_TIME_LIMIT
 		ELIGIBLE_PEND_TIME_LIMIT USE_PAM_CREDS CPU_FREQUENCY NETWORK_REQ DOCKER_IMAGE_AFFINITY`},
-}
+}, graceSettings...)
 
 // readRange reads "[default] maximum". As in LSF, a default above the maximum is dropped.
 func readRange[T comparable](r reading, parse func(string) (T, error), exceeds func(a, b T) bool) Range[T] {
