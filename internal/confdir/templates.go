@@ -76,6 +76,12 @@ JOB_DEP_LAST_SUB = 1
 
 # The largest priority that "bsub -sp" may ask for.
 MAX_USER_PRIORITY = 100
+
+# Fair share counts CPU time at a tenth of its worth after this many hours.
+HIST_HOURS = 24
+
+# A queue with PREEMPTION may suspend the jobs of queues that have BACKFILL, too.
+PREEMPT_JOBTYPE = BACKFILL
 End Parameters
 `
 

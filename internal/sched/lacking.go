@@ -135,7 +135,7 @@ func (e *Explainer) placement(f *fitter, shape *explainedShape) []*api.Reason {
 			add(f.behind(why, host), host)
 		}
 	}
-	if f.place(roomy) != nil {
+	if f.place(roomy) != nil && f.place(f.ranked(slices.Clone(roomy))) != nil {
 		return because("New job is waiting for scheduling")
 	}
 	if reasons := e.termReasons(f, roomy); reasons != nil {
