@@ -39,6 +39,7 @@ docs:
 bench: build
 	$(GO) run ./bench -basalt bin/basalt
 	$(GO) run ./bench -basalt bin/basalt -commands
+	$(GO) run ./bench -scheduler
 
 clean:
 	rm -rf bin $(TOOLS)

@@ -15,8 +15,10 @@ func (s *Scheduler) planBefore(next *entry, journal Journal) bool {
 	first := s.firstUnplanned(next)
 	var improvable *plan
 	for _, held := range s.planner.plans {
-		if held.improvable && (held.entry == next || held.entry.precedes(cmp.Or(first, next))) {
-			first, improvable = held.entry, held
+		for _, e := range held.entry.lane.entries {
+			if held.improvable && (e == next && first == nil || e.precedes(cmp.Or(first, next))) {
+				first, improvable = e, held
+			}
 		}
 	}
 	switch {
