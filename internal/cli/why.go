@@ -124,6 +124,9 @@ func startWords(start *api.StartEstimate, now time.Time) []string {
 	if start.LatestTime == 0 {
 		return []string{expected, "From " + moment(start.EarliestTime) + " on. It could be much later if jobs overrun their estimates."}
 	}
+	if start.LatestTime == start.EarliestTime {
+		return []string{expected}
+	}
 	return []string{expected, fmt.Sprintf("Between %s and %s, unless later jobs are put before it.", moment(start.EarliestTime), moment(start.LatestTime))}
 }
 

@@ -112,7 +112,8 @@ func (a applicant) admit(names []string) (*Admission, error) {
 		admission, err := a.admitTo(name)
 		if err == nil {
 			if err = admission.fitter.neverRuns(); err == nil {
-				admission.Warnings = append(admission.fitter.memoryWarning(admission.Job), a.maintenanceWarning(admission)...)
+				admission.Warnings = slices.Concat(admission.fitter.memoryWarning(admission.Job), admission.fitter.limitWarning(admission.Job),
+					a.maintenanceWarning(admission))
 				return admission, nil
 			}
 			if unrunnable == nil && (a.tolerant || c.Params.DynamicHosts || c.Params.WarnIfUnrunnable) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/lsf/config"
 	"basalt/internal/lsf/resreq"
@@ -44,11 +45,16 @@ const (
 	BookingInactive
 	BookingFull
 	Guaranteed
+	NotDue
 )
 
 // Blocker is the one thing that does most to keep a job that is in line from starting.
 type Blocker struct {
 	Cause Cause
+	// Never says that no job's end would help.
+	Never bool
+	// Due is when an alternative with "@" may first be used.
+	Due cluster.Time
 	// Text is LSF's sentence, the term that fails, or why no host could ever do.
 	Text []string
 	// Host is the one that comes nearest to taking the job, of those that the cause rules out.
@@ -82,19 +88,36 @@ type Capacity struct {
 	usable int
 }
 
-// Blocker looks at every host, for an element that is InLine. Of a job's alternatives it takes the first.
-func (e *Explainer) Blocker(job *cluster.Job, element cluster.Element) Blocker {
+// Blockers looks at every host, for an element that is InLine. It gives one for each of the job's alternatives, or only
+// one if the queue is at fault.
+func (e *Explainer) Blockers(job *cluster.Job, element cluster.Element) (blockers []Blocker) {
 	options, _ := compile(e.state, element.Terms, job.AvoidedHosts)
-	f := e.fitter(element.Terms, options[0])
-	if why := f.queueObstacle(); why.kind != noObstacle {
-		return f.blocker(why, nil)
+	for _, o := range options {
+		f := e.fitter(element.Terms, o)
+		if why := f.queueObstacle(); why.kind != noObstacle {
+			return []Blocker{f.blocker(why, nil)}
+		}
+		b := f.blockerOf(element.Terms)
+		if due := o.due(element.Terms); due > e.now && !b.Never {
+			b = Blocker{Cause: NotDue, Due: due}
+		}
+		blockers = append(blockers, b)
+	}
+	return blockers
+}
+
+func (f *fitter) blockerOf(terms *api.Job) Blocker {
+	ever := newFitter(f.values.State, f.demand, f.need, cluster.Ever)
+	if err := ever.neverRuns(); err != nil {
+		return Blocker{Cause: NoHost, Text: asRefusal(err).Details, Never: true}
+	}
+	if why, host, found := ever.impassable(terms); found {
+		b := f.blocker(why, host)
+		b.Never = true
+		return b
 	}
 	if a, exceeded := f.exceeded(); exceeded {
 		return f.blocker(a.why, nil)
-	}
-	ever := newFitter(e.state, options[0].demand, options[0].need, cluster.Ever)
-	if err := ever.neverRuns(); err != nil {
-		return Blocker{Cause: NoHost, Text: asRefusal(err).Details}
 	}
 	var in, out []*cluster.Host
 	for host := range ever.able {

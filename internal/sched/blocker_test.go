@@ -1,6 +1,10 @@
 package sched
 
-import "basalt/internal/cluster"
+import (
+	"slices"
+
+	"basalt/internal/cluster"
+)
 
 // checkBlockers holds that each job in line after a pass has something that blocks it, and a place of its own.
 func (w *world) checkBlockers() {
@@ -14,7 +18,7 @@ func (w *world) checkBlockers() {
 		if explainer.pending(job, element).Cause != InLine {
 			continue
 		}
-		if explainer.Blocker(job, element).Cause == Unblocked {
+		if slices.ContainsFunc(explainer.Blockers(job, element), func(b Blocker) bool { return b.Cause == Unblocked }) {
 			w.t.Fatalf("nothing blocks job %d", job.Id)
 		}
 		place := explainer.LinePlace(job, span.From)

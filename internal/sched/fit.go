@@ -154,10 +154,10 @@ func (f *fitter) room(host *cluster.Host) (int, obstacle) {
 		}
 		return 0, obstacle{kind: shortOfResource, resource: usage.Resource}
 	}
-	if f.values.Outlook == cluster.Ever {
+	if f.values.Outlook == cluster.Ever && host.Facts == nil {
 		return tasks, obstacle{}
 	}
-	if f.belongsToOwner(host) {
+	if f.values.Outlook != cluster.Ever && f.belongsToOwner(host) {
 		return 0, obstacle{kind: guaranteed, guarantees: host.GuaranteePool}
 	}
 	return f.allowed(host, tasks)

@@ -214,8 +214,8 @@ func (s *Scheduler) promise(e *entry, f forecaster, start cluster.Time, parts []
 			next.Serial = s.planner.plans[n-1].Serial + 1
 		}
 		s.state.ReplacePlan(nil, next)
-		// Guarantees leave more to a job that has a plan, and its other alternatives may fit on what the plan holds.
-		s.addPlan(&plan{Plan: next, entry: e, improvable: len(s.state.Config.GuaranteePools) > 0 || e.lane.options > 1})
+		// Guarantees leave more to a job that has a plan, and its other alternatives and partitions may fit on what the plan holds.
+		s.addPlan(&plan{Plan: next, entry: e, improvable: len(s.state.Config.GuaranteePools) > 0 || len(e.lane.entries) > 1})
 		return
 	}
 	if next.Serial, next.Since, next.DelayedBy = held.Serial, held.Since, held.DelayedBy; start > held.Start {

@@ -40,7 +40,7 @@ type Waiting struct {
 	Reasons []*api.Reason
 	// Eligible says that they lack only resources.
 	Eligible bool
-	// Cause is what keeps pending elements out of the line. It is InLine if nothing does, and Blocker then says more.
+	// Cause is what keeps pending elements out of the line. It is InLine if nothing does, and Blockers then says more.
 	Cause Cause
 }
 
@@ -105,7 +105,8 @@ func (e *Explainer) pending(job *cluster.Job, element cluster.Element) Waiting {
 	case e.state.GroupIsFull(element.Terms.JobGroup):
 		cause, text = GroupLimit, "The specified job group has reached its job limit"
 	default:
-		return e.blocked(e.fitter(element.Terms, options[0]))
+		f := likeliest(e.state, options)
+		return e.blocked(e.fitter(element.Terms, option{f.demand, f.need}))
 	}
 	return Waiting{Reasons: because(text), Cause: cause}
 }

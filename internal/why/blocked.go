@@ -60,6 +60,8 @@ func (b blocked) cause() *account {
 		return b.planned()
 	case sched.Booked, sched.BookingInactive, sched.BookingFull:
 		return b.booking()
+	case sched.NotDue:
+		return because("begin_time", "It may not be used before %s, which \"@\" set.", b.date(b.Due))
 	case sched.Guaranteed:
 		return b.guarantee()
 	}

@@ -147,7 +147,11 @@ func (s subject) killed() *account {
 		// A signal, or the end of an interactive job's bsub, leaves no name.
 		return because("killed", "It was killed by %s.", role(administrator))
 	}
-	return because("killed", "It was killed by %s with %s on %s.", who(actor, role(administrator)), how, actor.Host).doneBy(actor)
+	a := because("killed", "It was killed by %s with %s on %s.", who(actor, role(administrator)), how, actor.Host).doneBy(actor)
+	if s.Marks.GetSuspension() != nil {
+		a.detail("%s", s.suspension("Before that it had been suspended").Summary)
+	}
+	return a
 }
 
 func (s subject) killedByPolicy() *account {

@@ -20,15 +20,18 @@ func (w waiter) addPlan(a *account) {
 }
 
 // addPlace adds fair share's arithmetic where the job competes with others for what blocks it.
-func (w waiter) addPlace(a *account, cause sched.Cause) {
+func (w waiter) addPlace(a *account, b sched.Blocker) {
 	place := w.explainer.LinePlace(w.job, w.position)
 	a.Place, a.LineLength = uint64(place.Ahead+1), uint64(place.Length)
+	if b.Never {
+		return
+	}
 	if place.Elsewhere > 0 {
 		a.detail("In other queues, %s before it.", agree(place.Elsewhere, "job", "comes", "come"))
 	}
 	if place.Favoured > 0 {
 		a.detail("Fair share puts %s before it that would otherwise be behind.", counted(place.Favoured, "job"))
-	} else if cause != sched.Slots && cause != sched.Planned && cause != sched.Resource && cause != sched.SharedResource {
+	} else if b.Cause != sched.Slots && b.Cause != sched.Planned && b.Cause != sched.Resource && b.Cause != sched.SharedResource {
 		return
 	}
 	for _, account := range place.Accounts {

@@ -18,9 +18,13 @@ func (b blocked) limit() *account {
 	} else if b.Resource != nil {
 		what = b.Resource.Name
 	}
-	a := because("limit", "%s (%s) limits %s to %s%s. In use: %s. The job needs %s.",
-		limitTitle(counter.Limit), counter.Place, what, b.amount(b.Limit), b.scope(), b.amount(b.Used), b.amount(b.Needed))
-	if b.measured(a, cmp.Or(settingOf(counter.Source), counter.Name)); b.Needed > b.Limit && !counter.PerHost && counter.Hosts == nil {
+	use := " In use: " + b.amount(b.Used) + "."
+	if b.Never {
+		use = ""
+	}
+	a := because("limit", "%s (%s) limits %s to %s%s.%s The job needs %s.",
+		limitTitle(counter.Limit), counter.Place, what, b.amount(b.Limit), b.scope(), use, b.amount(b.Needed))
+	if b.measured(a, cmp.Or(settingOf(counter.Source), counter.Name)); b.Never {
 		return a.remedy("It can never start under this limit. Ask for less with bmod, or have an administrator raise it.")
 	}
 	return a.remedy("It starts when jobs under the limit end, or an administrator raises it.")

@@ -2,11 +2,14 @@ package why
 
 import (
 	"fmt"
+	"slices"
 
 	"basalt/api"
 	"basalt/internal/cluster"
 	"basalt/internal/sched"
 )
+
+const needsAction = "somebody has to act first"
 
 // waiter is the first of some elements that wait.
 type waiter struct {
@@ -34,12 +37,31 @@ func (w waiter) waiting() *account {
 		a.Start = w.start(w.verdict.Cause)
 		return a
 	}
-	b := blocked{w, w.explainer.Blocker(w.job, w.Element)}
+	blockers := w.explainer.Blockers(w.job, w.Element)
+	chief := max(0, slices.IndexFunc(blockers, func(b sched.Blocker) bool { return !b.Never }))
+	b := blocked{w, blockers[chief]}
 	a := b.explain()
+	w.addAlternatives(a, blockers, chief)
 	w.addPlan(a)
-	w.addPlace(a, b.Cause)
-	a.Start = w.start(b.Cause)
+	if w.addPlace(a, b.Blocker); b.Never {
+		a.Start = &api.StartEstimate{Unknown: needsAction}
+	} else {
+		a.Start = w.start(b.Cause)
+	}
 	return a
+}
+
+// addAlternatives says in one sentence each what blocks those that the account is not about.
+func (w waiter) addAlternatives(a *account, blockers []sched.Blocker, chief int) {
+	if len(blockers) == 1 {
+		return
+	}
+	a.detail("That is for alternative %d of the %d that its requirement has.", chief+1, len(blockers))
+	for i, other := range blockers[:min(len(blockers), maxNamed+1)] {
+		if i != chief {
+			a.detail("Alternative %d: %s", i+1, blocked{w, other}.explain().Summary)
+		}
+	}
 }
 
 func (w waiter) held() *account {
@@ -106,8 +128,8 @@ func (w waiter) start(cause sched.Cause) *api.StartEstimate {
 	switch cause {
 	case sched.DeadDependency:
 		return &api.StartEstimate{Unknown: "its dependency can never be met"}
-	case sched.Invalid, sched.QueueInactive, sched.NoHost:
-		return &api.StartEstimate{Unknown: "somebody has to act first"}
+	case sched.Invalid, sched.QueueInactive:
+		return &api.StartEstimate{Unknown: needsAction}
 	}
 	f := w.forecast()
 	if f == nil {
