@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -101,6 +102,14 @@ func readTrace(path string) (*trace.Trace, error) {
 	return trace.Read(path, file)
 }
 
+func readConf(dir string) ([]config.File, error) {
+	files, err := confdir.Read(dir)
+	if err == nil && len(files) == 0 {
+		return nil, fmt.Errorf("%s has no lsf.* or lsb.* file; --conf %s names the generated configuration", dir, generatedName)
+	}
+	return files, err
+}
+
 func (s *simulation) replay(past *trace.Trace) ([]*replay.Schedule, error) {
 	if len(s.confs) == 0 {
 		s.confs = []string{generatedName}
@@ -110,7 +119,7 @@ func (s *simulation) replay(past *trace.Trace) ([]*replay.Schedule, error) {
 	for i, dir := range s.confs {
 		var files []config.File
 		if dir != generatedName {
-			files, failures[i] = confdir.Read(dir)
+			files, failures[i] = readConf(dir)
 		}
 		if failures[i] == nil {
 			running.Go(func() { schedules[i], failures[i] = replay.Run(dir, files, past, s.Estimates) })

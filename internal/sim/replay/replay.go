@@ -82,7 +82,7 @@ func Run(name string, files []config.File, t *trace.Trace, estimates bool) (*Sch
 
 func (r *replayer) build(given []config.File, t *trace.Trace) error {
 	start := t.Jobs[0].Arrival.In(t.Zone)
-	files, err := complete(given, t.Hosts, start)
+	files, err := r.complete(given, t.Hosts, start)
 	if err != nil {
 		return err
 	}

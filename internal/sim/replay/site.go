@@ -17,14 +17,19 @@ import (
 // ample is the memory, swap and tmp of a host for which basalt.facts gives none.
 const ample = 16 * lsf.TB
 
-// complete adds what the files lack, with the trace's hosts if they list none.
-func complete(files []config.File, hosts []trace.Host, start time.Time) ([]config.File, error) {
+// complete adds what the files lack, with the trace's hosts if they list none. It passes on their warnings, since a
+// misspelt setting would otherwise look like one that changes nothing.
+func (r *replayer) complete(files []config.File, hosts []trace.Host, start time.Time) ([]config.File, error) {
 	site := confdir.Site{Admin: "root"}
 	for _, host := range hosts {
 		site.Hosts = append(site.Hosts, host.Name)
 	}
 	files = confdir.Complete(files, site)
-	if loaded, report := config.Check(files, start); loaded == nil {
+	loaded, report := config.Check(files, start)
+	for _, warning := range report.Warnings {
+		r.Warnings = append(r.Warnings, warning.String())
+	}
+	if loaded == nil {
 		var faults strings.Builder
 		for _, fault := range report.Errors {
 			fmt.Fprint(&faults, "\n", fault)
