@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"context"
 	"iter"
 	"log/slog"
 	"runtime/debug"
@@ -36,46 +37,56 @@ type forecasting struct {
 	forecast *sim.Forecast
 }
 
-// serves reports whether one that is done answers a question that was asked of a view.
-func (f *forecasting) serves(view *cluster.State, asked time.Time) bool {
+// serves reports whether one that is done answers a question that was asked after an entry.
+func (f *forecasting) serves(entry *api.EntryName, asked time.Time) bool {
 	age := asked.Sub(f.began)
 	return age <= 0 || f.took > quickForecast && age < slowForecastReuse*f.took ||
-		age < unchangedForecastLife && f.entry.EqualVT(view.LastEntry)
+		age < unchangedForecastLife && f.entry.EqualVT(entry)
 }
 
 // forecast returns nil if there is none to be had or, unless the caller is patient, none soon.
 func (r *reign) forecast(view *cluster.State, patient bool) *sim.Forecast {
+	return r.forecasts.get(r.ctx, view.LastEntry, patient, r.foresee)
+}
+
+func (r *reign) foresee(f *forecasting) {
+	if state, err := r.store.Fork(); err == nil {
+		f.entry, f.forecast = state.LastEntry, sim.Foresee(state, now())
+	}
+}
+
+func (fs *forecasts) get(ctx context.Context, entry *api.EntryName, patient bool, foresee func(*forecasting)) *sim.Forecast {
 	asked := time.Now()
 	var timeout <-chan time.Time
 	if !patient {
 		timeout = time.After(quickForecast)
 	}
-	for f := r.forecastAfter(nil); ; f = r.forecastAfter(f) {
+	for f := fs.after(nil, foresee); ; f = fs.after(f, foresee) {
 		select {
 		case <-f.done:
-			if f.serves(view, asked) {
+			if f.serves(entry, asked) {
 				return f.forecast
 			}
 		case <-timeout:
 			return nil
-		case <-r.ctx.Done():
+		case <-ctx.Done():
 			return nil
 		}
 	}
 }
 
-// forecastAfter returns the latest, and begins another if that is the stale one.
-func (r *reign) forecastAfter(stale *forecasting) *forecasting {
-	r.forecasts.mu.Lock()
-	defer r.forecasts.mu.Unlock()
-	if r.forecasts.latest == stale {
-		r.forecasts.latest = &forecasting{began: time.Now(), done: make(chan struct{})}
-		go r.foresee(r.forecasts.latest)
+// after returns the latest, and begins another if that is the stale one.
+func (fs *forecasts) after(stale *forecasting, foresee func(*forecasting)) *forecasting {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if fs.latest == stale {
+		fs.latest = &forecasting{began: time.Now(), done: make(chan struct{})}
+		go fs.latest.run(foresee)
 	}
-	return r.forecasts.latest
+	return fs.latest
 }
 
-func (r *reign) foresee(f *forecasting) {
+func (f *forecasting) run(foresee func(*forecasting)) {
 	defer func() {
 		// It has changed only its own fork, and a question must not bring the leader down.
 		if fault := recover(); fault != nil {
@@ -84,9 +95,7 @@ func (r *reign) foresee(f *forecasting) {
 		f.took = time.Since(f.began)
 		close(f.done)
 	}()
-	if state, err := r.store.Fork(); err == nil {
-		f.entry, f.forecast = state.LastEntry, sim.Foresee(state, now())
-	}
+	foresee(f)
 }
 
 // starts yields the parts of a span of like elements, each with its estimated start if the query wants that.

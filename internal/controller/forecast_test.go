@@ -1,0 +1,61 @@
+package controller
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"basalt/api"
+	"basalt/internal/sim"
+)
+
+// forecaster asks for forecasts that take a set time, on a virtual clock.
+type forecaster struct {
+	forecasts
+	t     *testing.T
+	takes time.Duration
+}
+
+func (f *forecaster) ask(turn uint64, patient bool) *sim.Forecast {
+	entry := &api.EntryName{Turn: turn}
+	return f.get(f.t.Context(), entry, patient, func(made *forecasting) {
+		time.Sleep(f.takes)
+		made.entry, made.forecast = entry, new(sim.Forecast)
+	})
+}
+
+func TestAQuickForecastLastsUntilAChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &forecaster{t: t, takes: time.Millisecond}
+		first := f.ask(1, false)
+		if first == nil || f.ask(1, false) != first {
+			t.Error("it is not shared while nothing changes")
+		}
+		second := f.ask(2, false)
+		if second == first {
+			t.Error("it outlives a change")
+		}
+		if time.Sleep(unchangedForecastLife); f.ask(2, false) == second {
+			t.Error("it outlives the load that it saw")
+		}
+	})
+}
+
+func TestASlowForecastIsReusedAndHoldsUpOnlyThePatient(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, began := &forecaster{t: t, takes: time.Second}, time.Now()
+		if f.ask(1, false) != nil || time.Since(began) != quickForecast {
+			t.Errorf("an impatient caller waits %s", time.Since(began))
+		}
+		first := f.ask(2, true)
+		if first == nil || time.Since(began) != f.takes {
+			t.Errorf("the one under way is not shared: the answer takes %s", time.Since(began))
+		}
+		if time.Sleep((slowForecastReuse - 2) * f.takes); f.ask(3, false) != first {
+			t.Error("it is not reused after a change")
+		}
+		if time.Sleep(f.takes); f.ask(3, true) == first {
+			t.Error("it is reused for ever")
+		}
+	})
+}
