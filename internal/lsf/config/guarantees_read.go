@@ -122,7 +122,13 @@ func (l *loader) readLoans(pool *GuaranteePool, e entry) {
 	}
 	loans, borrowers := &pool.Loans, entry{e.place, "QUEUES", "all"}
 	list, ok := clauses(e.value)
+	seen := map[string]bool{}
 	for _, c := range list {
+		meaning := strings.Replace(c.keyword, "IDLE_BUFFER", "RETAIN", 1)
+		if seen[meaning] {
+			l.warn(e.place, fmt.Sprintf("LOAN_POLICIES gives %s twice, and the last counts: %s[%s]", meaning, c.keyword, c.operand))
+		}
+		seen[meaning] = true
 		switch operand := (entry{e.place, c.keyword, c.operand}); {
 		case c.keyword == "QUEUES" && len(words(c.operand)) > 0:
 			borrowers = operand

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"basalt/internal/lsf/resreq"
@@ -79,6 +80,7 @@ func (l *loader) linkQueues() {
 		l.readReserving(queue)
 		l.readQueueShares(queue)
 		l.checkWindowsMeet(queue)
+		l.checkSmallestJobFits(queue)
 	}
 	for _, queue := range l.Queues {
 		l.joinShareQueues(queue)
@@ -101,6 +103,7 @@ func queueLimit(source LimitSource) func(reading) {
 		}
 		r.queue.SlotLimits = append(r.queue.SlotLimits, limit)
 		r.addLimit(limit)
+		keep(r)
 	}
 }
 
@@ -156,4 +159,13 @@ func (l *loader) checkWindowsMeet(queue *Queue) {
 		}
 	}
 	l.warn(l.kept[queue].get("DISPATCH_WINDOW").place, fmt.Sprintf("no job of queue %s can start: DISPATCH_WINDOW and RUN_WINDOW are never open together", queue.Name))
+}
+
+func (l *loader) checkSmallestJobFits(queue *Queue) {
+	for _, name := range []string{"QJOB_LIMIT", "UJOB_LIMIT"} {
+		e := l.kept[queue].get(name)
+		if slots, _ := strconv.Atoi(e.value); slots > 0 && slots < queue.Tasks.Min {
+			l.warn(e.place, fmt.Sprintf("no job of queue %s can start: %s is %d, and TASKLIMIT asks for %d or more", queue.Name, name, slots, queue.Tasks.Min))
+		}
+	}
 }
