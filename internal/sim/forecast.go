@@ -24,6 +24,13 @@ type Forecast struct {
 	atLimits Outlook
 	// FirstUnseen is the ID of the first job that was submitted after it was made.
 	FirstUnseen lsf.JobID
+	// promised is the planned starts that it began with.
+	promised map[promise]bool
+}
+
+type promise struct {
+	job   lsf.JobID
+	start cluster.Time
 }
 
 // Outlook is one way that things may go.
@@ -46,7 +53,10 @@ type start struct {
 
 // Foresee runs the scheduler forward on forks of the state.
 func Foresee(state *cluster.State, now cluster.Time) *Forecast {
-	f, differs := &Forecast{FirstUnseen: state.NextJobID()}, false
+	f, differs := &Forecast{FirstUnseen: state.NextJobID(), promised: make(map[promise]bool)}, false
+	for _, plan := range state.Plans() {
+		f.promised[promise{cluster.JobOf(plan.Terms), plan.Start}] = true
+	}
 	f.Outlook = lookAhead(state.Fork(), now, func(element cluster.Element) Effort {
 		effort, atLimit := lasting(cluster.Expected(element.Terms), element), toLimit(element)
 		if effort.Wall <= Progress(element, now) {
@@ -146,7 +156,8 @@ func (f *Forecast) ExpectedStarts(view *cluster.State, job *cluster.Job, span cl
 		for from := span.From; from < span.To; {
 			expected, to := f.next(job, from)
 			if from == span.From {
-				if planned := plannedStart(view, job, from, element.Terms); planned != 0 {
+				// A plan knows less than a forecast that began with it: that a reservation will kill a job, for one.
+				if planned := plannedStart(view, job, from, element.Terms); planned != 0 && (expected == 0 || !f.promised[promise{job.ID(), planned}]) {
 					expected, to = planned, from+1
 				}
 			}
@@ -170,7 +181,7 @@ func (f *Forecast) Start(view *cluster.State, job *cluster.Job, position cluster
 			break
 		}
 		estimate.EarliestTime, estimate.ExpectedTime = int64(min(earliest(view, element, now), expected)), int64(expected)
-		estimate.Planned = plannedStart(view, job, position, element.Terms) != 0
+		estimate.Planned = plannedStart(view, job, position, element.Terms) == expected
 		if latest, _ := f.atLimits.next(job, position); latest != 0 {
 			estimate.LatestTime = int64(max(latest, expected))
 		}

@@ -3,6 +3,7 @@ package why
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"basalt/internal/cli/layout"
@@ -104,6 +105,22 @@ func (b blocked) booking() *account {
 		b.shorter(a, period.Begin)
 	}
 	return a
+}
+
+// addBookings names a reservation that bears on a job which is blocked by something else at present.
+func (w waiter) addBookings(a *account) {
+	start := cluster.Time(a.Start.ExpectedTime)
+	for _, booking := range w.view.Bookings() {
+		switch {
+		case a.Reservation != "":
+		case booking.Id == w.Terms.Spec.Reservation && booking.NeverSuspends:
+			a.Reservation = booking.Id
+			a.detail("Its reservation, %s, has -nosusp, so it waits for other users' jobs to end.", booking.Id)
+		case !booking.Serves(w.view.Config, w.Terms) && slices.ContainsFunc(booking.Periods, func(p cluster.Period) bool { return p.End == start }):
+			a.Reservation = booking.Id
+			a.detail("It then has to wait for reservation %s to end.", booking.Id)
+		}
+	}
 }
 
 func (b blocked) bookingFull() *account {

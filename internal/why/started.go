@@ -62,10 +62,29 @@ func (s subject) running(progress string) *account {
 		a.Reservation = s.Run.Reservation
 		a.detail("It uses advance reservation %s.", s.Run.Reservation)
 	}
+	if booking := s.maintenance(); booking != nil && booking.Periods[0].Begin < limit {
+		a.detail("System reservation %s ends it if it still runs on %s.", booking.Id, s.date(booking.Periods[0].Begin))
+	}
 	if limit == cluster.Never {
 		return a.detail("It has no run limit.")
 	}
 	return a.detail("It reaches its run limit on %s.", s.date(limit))
+}
+
+// maintenance is the next system reservation that would end the run, or nil.
+func (s subject) maintenance() (next *cluster.Booking) {
+	for _, share := range s.Run.Shares {
+		host, found := s.view.HostNamed(share.Host)
+		if !found || s.view.Config.DrainForSystem {
+			continue
+		}
+		for _, booked := range host.Bookings {
+			if booked.System && !booked.Active && len(booked.Periods) > 0 && (next == nil || booked.Periods[0].Begin < next.Periods[0].Begin) {
+				next = booked.Booking
+			}
+		}
+	}
+	return next
 }
 
 // suspension ends a sentence such as "It was killed" with the scheduler's cause.

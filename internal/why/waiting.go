@@ -48,6 +48,7 @@ func (w waiter) waiting() *account {
 	} else {
 		a.Start = w.start(b.Cause)
 	}
+	w.addBookings(a)
 	return a
 }
 
