@@ -23,7 +23,7 @@ import (
 const (
 	largeHosts, hostSlots, hostMemory = 5000, 32, 256 * lsf.GB
 	userGroups, usersInGroup          = 20, 50
-	warmUpStarts, timedStarts         = 100_000, 10_000
+	warmUpStarts, timedStarts         = 100_000, 30_000
 )
 
 func sections(name string, bodies ...string) (text string) {

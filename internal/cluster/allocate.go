@@ -21,7 +21,7 @@ func (s *State) allocate(job lsf.JobID, position Position, element Element, sign
 	if sign > 0 {
 		kind, who = HostFilled, &Claimant{
 			Job: job, Position: position, Terms: element.Terms, Consumer: consumer,
-			Run: element.Run, State: element.State, Preemptions: int(element.Marks.GetPreemptions()), Limit: limit,
+			Run: element.Run, Preemptions: int(element.Marks.GetPreemptions()), Limit: limit,
 		}
 	}
 	for _, share := range element.Run.Shares {
@@ -29,7 +29,7 @@ func (s *State) allocate(job lsf.JobID, position Position, element Element, sign
 			s.changeHost(host, kind, func(host *Host) {
 				if occupy(host, element, share, sign); sign > 0 {
 					claim := s.claim(who, share, host, expected)
-					claim.Yields = element.Yields()
+					claim.State, claim.Yields = element.State, element.Yields()
 					s.takeUp(host, &claim)
 					host.addClaim(claim)
 				} else {

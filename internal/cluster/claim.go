@@ -29,8 +29,12 @@ type Claim struct {
 	Class *config.ServiceClass
 	// Yields says that it was suspended, or is being killed, to let another job have its slots.
 	Yields bool
-	// Pinned says that it was forced to run, or uses an advance reservation.
-	Pinned, Exclusive bool
+	State  api.JobState
+	// These repeat what the claimant has, as a look at a host's claims should not have to follow each one's pointers.
+	// Pinned says that it was forced to run or uses an advance reservation, and Protected that its profile forbids
+	// preemption.
+	Pinned, Protected, Borrowed, Exclusive bool
+	counters                               counterSet
 	// Gathered is how many of a plan's slots were idle when the scheduler last had no job to start.
 	Gathered int
 	Share    *api.Share
@@ -46,7 +50,6 @@ type Claimant struct {
 	Terms       *api.Job
 	Consumer    *Consumer
 	Run         *api.Run
-	State       api.JobState
 	Preemptions int
 	// Limit is when it reaches its run limit.
 	Limit Time
@@ -145,6 +148,7 @@ func (s *State) claim(who *Claimant, share *api.Share, host *Host, end Time) Cla
 		End: end, Slots: int(share.Slots), Memory: s.ReservedMemory(share), Share: share, Claimant: who,
 		Queue: who.Consumer.queue, Class: s.ServiceClass(who.Terms.ServiceClass),
 	}
+	claim.Borrowed, claim.Protected, claim.counters = who.Run.GetBorrowed(), who.Consumer.protected, who.Consumer.counters
 	claim.Pinned = who.Run.GetForcedBy()+who.Run.GetReservation() != ""
 	if claim.Exclusive = Exclusive(who.Terms); claim.Exclusive {
 		claim.Slots = max(claim.Slots, host.MaxSlots)

@@ -16,10 +16,12 @@ import (
 // Consumer is where the jobs of one user, queue, project and so on are counted under the present configuration.
 type Consumer struct {
 	config.Consumer
-	Counters []Counter
-	Pending  []PendingCounter
-	queue    *config.Queue
-	accounts map[*config.ShareTree][]ShareAccount
+	Counters  []Counter
+	Pending   []PendingCounter
+	queue     *config.Queue
+	protected bool
+	counters  counterSet
+	accounts  map[*config.ShareTree][]ShareAccount
 }
 
 // Counter is a tally of a limit. Its key is unique.
@@ -39,6 +41,11 @@ func namesOf(c config.Counter) []string {
 
 // CounterKey names a Counter.
 type CounterKey uint64
+
+// counterSet has a bit for each of some counters, which others may share.
+type counterSet uint64
+
+func (k CounterKey) set() counterSet { return 1 << (k % 64) }
 
 // keyOf stands for some names, as numbers compare much faster. Nobody can choose names that have another's key.
 func keyOf(names ...string) uint64 {
@@ -99,6 +106,10 @@ func (s *State) newConsumer(who config.Consumer) *Consumer {
 	for _, counter := range s.Config.CountersOf(who) {
 		names := append(namesOf(counter), strconv.Itoa(s.limitPlaces[counter.Limit]))
 		c.Counters = append(c.Counters, Counter{counter, CounterKey(keyOf(names...))})
+		c.counters |= c.Counters[len(c.Counters)-1].Key.set()
+	}
+	if profile, found := s.Config.Application(who.Application); found {
+		c.protected = profile.NeverPreempted
 	}
 	c.Pending = pendingCounters(s.Config, who)
 	for _, tree := range s.Config.ShareTrees {

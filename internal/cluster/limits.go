@@ -60,7 +60,7 @@ func (h *Host) LimitUse(counter *Counter, except *Plan) (use LimitUse) {
 	for _, claims := range [...][]Claim{h.Claims, h.Holds} {
 		for i := range claims {
 			claim := &claims[i]
-			counts := slices.ContainsFunc(claim.Consumer.Counters, func(c Counter) bool { return c.Key == counter.Key })
+			counts := claim.counters&counter.Key.set() != 0 && slices.ContainsFunc(claim.Consumer.Counters, func(c Counter) bool { return c.Key == counter.Key })
 			if counts && (except == nil || claim.Plan != except) {
 				use.add(counter.Limit, claim.Share, +1)
 				use.Jobs++

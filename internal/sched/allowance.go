@@ -99,6 +99,11 @@ func (f *fitter) allowPromised() {
 	}
 }
 
+// countsWholes reports whether it is of guaranteed hosts or packages.
+func (a allowance) countsWholes() bool {
+	return a.measure == ofUnits && a.why.guarantees.Kind != config.SlotPool
+}
+
 func (a *allowance) covers(host *cluster.Host) bool {
 	why := &a.why
 	switch {

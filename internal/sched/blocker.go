@@ -170,7 +170,7 @@ func (f *fitter) blockerAmong(hosts []*cluster.Host, capacity Capacity) Blocker 
 		room, _ := f.room(host)
 		return room == 0
 	})
-	if f.place(roomy) != nil {
+	if f.wouldStartOn(roomy) {
 		return Blocker{Cause: Unblocked}
 	}
 	if why := f.sharedShortfall(roomy); why.kind != noObstacle {

@@ -44,6 +44,11 @@ func (s *Scheduler) boardFor(sh *shape, job *fitter) *board {
 	if i < 0 {
 		f := newFitter(s.state, sh.demand, need{}, cluster.Now)
 		f.evicting, f.access = job.evicting, job.access
+		if len(f.served) > 0 && f.named == "" {
+			// One board does for all owners, if it offers each the others' reservations too.
+			f.demand = new(*f.demand)
+			f.served = userBookings(s.state)
+		}
 		key := f.boardKey()
 		if sh.hosts.boards[key] == nil {
 			sh.hosts.boards[key] = newBoard(f, sh.hosts)
@@ -143,6 +148,9 @@ func (f *fitter) wanted(p point) point {
 
 // place looks at no more hosts than it must.
 func (b *board) place(f *fitter) []part {
+	if b.slots < f.minTasks {
+		return nil
+	}
 	hosts, room, enough := make([]*cluster.Host, 0, 8), 0, f.maxTasks
 	for next := range b.inOrder(f.wanted(f.need.point())) {
 		host := b.hosts[b.members[next.seat]]

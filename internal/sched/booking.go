@@ -136,3 +136,12 @@ func (f *fitter) bookingUsed(parts []part) string {
 	}
 	return f.named
 }
+
+func userBookings(state *cluster.State) (ids []string) {
+	for _, b := range state.Bookings() {
+		if !b.System {
+			ids = append(ids, b.Id)
+		}
+	}
+	return ids
+}

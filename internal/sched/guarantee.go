@@ -159,7 +159,7 @@ func (f *fitter) belongsToOwner(host *cluster.Host) bool {
 	}
 	use := f.values.State.PoolUse(pool)
 	own, others := f.unmet(pool, use)
-	owned := own == 0 && others > use.Free && slices.ContainsFunc(host.Claims, func(claim cluster.Claim) bool { return claim.Run.Borrowed })
+	owned := own == 0 && others > use.Free && slices.ContainsFunc(host.Claims, func(claim cluster.Claim) bool { return claim.Borrowed })
 	for i, guarantee := range pool.Guarantees {
 		owned = owned || guarantee.Class != f.class && host.UnitsUsed(guarantee.Class) > 0 && use.Used[i] <= use.Guaranteed(pool, i)
 	}

@@ -135,7 +135,7 @@ func (e *Explainer) placement(f *fitter, shape *explainedShape) []*api.Reason {
 			add(f.behind(why, host), host)
 		}
 	}
-	if f.place(roomy) != nil && f.place(f.ranked(slices.Clone(roomy))) != nil {
+	if f.wouldStartOn(roomy) {
 		return because("New job is waiting for scheduling")
 	}
 	if reasons := e.termReasons(f, roomy); reasons != nil {
@@ -159,6 +159,11 @@ func (e *Explainer) placement(f *fitter, shape *explainedShape) []*api.Reason {
 		return because("The cluster has no host that runs jobs")
 	}
 	return overall
+}
+
+// wouldStartOn reports whether the scheduler would place the job. Their order can matter, but seldom does.
+func (f *fitter) wouldStartOn(hosts []*cluster.Host) bool {
+	return f.place(hosts) != nil && f.place(f.ranked(slices.Clone(hosts))) != nil
 }
 
 // judge puts a host's silence before its resources, which are not known until it speaks.

@@ -22,7 +22,7 @@ func (f *fitter) preempts() bool {
 // evictable reports whether the job may have a run's slots on a host. They may be free already, if it has yielded them.
 func (f *fitter) evictable(claim *cluster.Claim, host *cluster.Host) bool {
 	switch {
-	case claim.State == api.JobState_USUSP && !claim.Yields && f.booking == nil:
+	case f.booking == nil && !slices.Contains(f.queue.Victims, claim.Queue), claim.State == api.JobState_USUSP && !claim.Yields && f.booking == nil:
 		return false
 	case f.intrudes(claim, host):
 		return true
@@ -42,13 +42,11 @@ func (f *fitter) mayPreempt(claim *cluster.Claim, host *cluster.Host) bool {
 	c := f.values.State.Config
 	most := cmp.Or(claim.Queue.MaxPreemptions, c.MaxPreemptions)
 	switch {
-	case claim.Run.Borrowed && f.leavesLoans(host.GuaranteePool):
+	case claim.Borrowed && f.leavesLoans(host.GuaranteePool):
 		return false
 	case claim.Yields:
 		return true
-	case isProtected(c, claim.Terms):
-		return false
-	case claim.Pinned && claim.Run.Reservation != f.named, claim.Pinned && claim.Run.ForcedBy != "",
+	case claim.Protected, claim.Pinned && claim.Run.Reservation != f.named, claim.Pinned && claim.Run.ForcedBy != "",
 		claim.Exclusive && !c.PreemptExclusive, claim.Queue.Backfill && !c.PreemptBackfill,
 		most > 0 && claim.Preemptions >= most:
 		return false
@@ -56,11 +54,6 @@ func (f *fitter) mayPreempt(claim *cluster.Claim, host *cluster.Host) bool {
 	pool := host.GuaranteePool
 	return pool == nil || f.queue.IgnoresGuarantees ||
 		!slices.ContainsFunc(pool.Guarantees, func(g config.Guarantee) bool { return g.Class == claim.Class })
-}
-
-func isProtected(c *config.Config, terms *api.Job) bool {
-	profile, found := c.Application(terms.Application)
-	return found && profile.NeverPreempted
 }
 
 // leavesLoans reports whether what a pool has on loan is owed to other classes, and the job could not borrow it for good.

@@ -73,9 +73,13 @@ func (sh *shape) known() *front {
 // firstOf returns the shape's first entry that may fit, if that comes before the best so far.
 func (s *Scheduler) firstOf(sh *shape, best *entry) *entry {
 	f, found, failures := s.leastFitter(sh), search{best: best}, *sh.known()
-	if offers := s.offersTo(sh, f); offers != nil {
-		offered := offers.final().front
-		found.passes = func(p point) bool { return offered.reaches(f.wanted(p)) && !failures.reaches(p) }
+	if s.isHopeful(sh, f) {
+		found.passes = func(p point) bool { return !failures.reaches(p) }
+		// What hosts offer to a job that suspends others costs too much to keep up to date for a guess.
+		if !f.evicting {
+			offered := s.boardFor(sh, f).final().front
+			found.passes = func(p point) bool { return offered.reaches(f.wanted(p)) && !failures.reaches(p) }
+		}
 		found.within(sh.node)
 	}
 	if found.best == best && !found.cut {
@@ -95,7 +99,7 @@ func (s *Scheduler) exhaust(sh *shape, f *fitter) {
 func (s *Scheduler) screen() {
 	for _, sh := range s.woken {
 		if sh.listed = false; !sh.node.asleep && sh.node.seats.seats() > 0 {
-			if f := s.leastFitter(sh); s.offersTo(sh, f) == nil {
+			if f := s.leastFitter(sh); !s.isHopeful(sh, f) {
 				s.exhaust(sh, f)
 			}
 		}
@@ -112,19 +116,16 @@ func (s *Scheduler) leastFitter(sh *shape) *fitter {
 	return &s.scratch
 }
 
-// offersTo returns the board for a job, unless it is plain that the job does not fit.
-func (s *Scheduler) offersTo(sh *shape, f *fitter) *board {
+// isHopeful works out a job's allowances, and is false if it is plain that the job does not fit.
+func (s *Scheduler) isHopeful(sh *shape, f *fitter) bool {
 	if f.queueObstacle().kind != noObstacle {
-		return nil
+		return false
 	}
 	if f.allow(); f.lacksSharedResource() || f.lacksGuaranteedSlots(sh.hosts.pool) {
-		return nil
+		return false
 	}
 	s.awaitFilling(sh, f)
-	if offers := s.boardFor(sh, f); offers.slots >= sh.minTasks {
-		return offers
-	}
-	return nil
+	return f.evicting || s.boardFor(sh, f).slots >= sh.minTasks
 }
 
 func (sh *shape) sleep() {
@@ -155,8 +156,8 @@ func (s *Scheduler) fits(sh *shape, f *fitter) []part {
 		if f.evicting && !f.mayEvict() {
 			break
 		}
-		if offers := s.offersTo(sh, f); offers != nil {
-			if parts := offers.place(f); parts != nil {
+		if s.isHopeful(sh, f) {
+			if parts := s.boardFor(sh, f).place(f); parts != nil {
 				return parts
 			}
 		}
