@@ -3,6 +3,7 @@ package sched
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"basalt/api"
 	"basalt/internal/cluster"
@@ -105,7 +106,7 @@ func (e *Explainer) pending(job *cluster.Job, element cluster.Element) Waiting {
 	case e.state.GroupIsFull(element.Terms.JobGroup):
 		cause, text = GroupLimit, "The specified job group has reached its job limit"
 	default:
-		f := likeliest(e.state, options)
+		f := likeliest(e.state, slices.DeleteFunc(options, func(o option) bool { return o.due(element.Terms) > e.now }))
 		return e.blocked(e.fitter(element.Terms, option{f.demand, f.need}))
 	}
 	return Waiting{Reasons: because(text), Cause: cause}
