@@ -76,7 +76,7 @@ func (l *lineSurvey) seatOf(terms *api.Job) *seat {
 func (e *Explainer) LinePlace(job *cluster.Job, position cluster.Position) LinePlace {
 	element, _ := e.state.ElementAt(job.ID(), position)
 	options, _ := compile(e.state, element.Terms, nil)
-	survey := &lineSurvey{e, options[0].partition, make(map[*cluster.Consumer]*seat), make(map[*api.Job]bool)}
+	survey := &lineSurvey{e, likeliest(e.state, options).firstPartition(), make(map[*cluster.Consumer]*seat), make(map[*api.Job]bool)}
 	for _, plan := range e.state.Plans() {
 		survey.planned[plan.Terms] = true
 	}
@@ -96,6 +96,16 @@ func (e *Explainer) LinePlace(job *cluster.Job, position cluster.Position) LineP
 		}
 	}
 	return place
+}
+
+// firstPartition is that of the first host in one that could ever run the job, or nil.
+func (f *fitter) firstPartition() *config.ShareTree {
+	for host := range f.able {
+		if host.Profile.Partition != nil {
+			return host.Profile.Partition
+		}
+	}
+	return nil
 }
 
 // ahead counts the elements of a span that come before another contender's, and says whether only fair share puts them

@@ -58,8 +58,7 @@ func (s subject) end() *account {
 	}
 	switch s.Outcome.GetReason() {
 	case api.TermReason_TERM_DEADLINE:
-		return because("deadline", "It was ended at its termination time, %s, which -t set.", s.date(cluster.Time(s.Terms.Spec.TermTime))).
-			remedy("Submit it with a later -t, or without one.")
+		return s.pastDeadline().remedy("Submit it with a later -t, or without one.")
 	case api.TermReason_TERM_EXTERNAL_SIGNAL:
 		return s.signalled(lsf.Signal(s.Outcome.Signal))
 	case api.TermReason_TERM_ZOMBIE:
@@ -75,6 +74,14 @@ func (s subject) end() *account {
 		return because("not_started", "Its host could not start it.")
 	}
 	return s.exited()
+}
+
+func (s subject) pastDeadline() *account {
+	deadline := s.date(cluster.Time(s.Terms.Spec.TermTime))
+	if s.Outcome.GetFinishTime() < s.Terms.Spec.TermTime && s.Run == nil {
+		return because("deadline", "It was ended when its run limit no longer fitted before its termination time, %s, which -t set.", deadline)
+	}
+	return because("deadline", "It was ended at its termination time, %s, which -t set.", deadline)
 }
 
 func (s subject) exited() *account {
