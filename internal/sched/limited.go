@@ -59,8 +59,8 @@ func (s *Scheduler) heldBack(e *entry, f *fitter) bool {
 	if !exceeded {
 		return false
 	}
-	if f.own != nil {
-		// Its plan counts against the limit for every other job.
+	if f.own != nil && e.lane.plan.entry == e {
+		// Its plan counts against the limit for every other job. One for a smaller alternative would only be made again.
 		s.dropPlan(e.lane.plan)
 		return true
 	}

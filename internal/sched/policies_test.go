@@ -42,6 +42,7 @@ type site struct {
 	guaranteed int
 	lasts      map[lsf.JobID]time.Duration
 	plans      []*cluster.Plan
+	steps      int // of this turn
 	promised   map[lsf.JobID]cluster.Time
 }
 
@@ -51,6 +52,7 @@ const (
 	userSlots, queueSlots, queueHostSlots = 7, 9, 3
 	groupMemory, userHostJobs             = 9000, 2
 	loanMinutes, retained                 = 20, 1
+	maxSteps                              = 20_000
 )
 
 func section(name string, bodies ...string) (text string) {
@@ -115,7 +117,7 @@ func (s *site) run(steps int) {
 }
 
 func (s *site) turn() {
-	s.scheduler.sharesDue = 0
+	s.scheduler.sharesDue, s.steps = 0, 0
 	s.scheduler.Run(s, s.now)
 	s.checkUse()
 	s.checkUnits()
@@ -132,6 +134,9 @@ func (s *site) turn() {
 
 // Changes is asked for before each step.
 func (s *site) Changes() cluster.Changes {
+	if s.steps++; s.steps > maxSteps {
+		s.t.Fatalf("the turn does not end")
+	}
 	s.plans = s.state.Plans()
 	return s.world.Changes()
 }
