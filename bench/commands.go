@@ -29,12 +29,16 @@ func timedCommands() [][]string {
 	for line := range strings.Lines(`bjobs LIVE
 bjobs -l LIVE
 bjobs -o stat -json LIVE
+bjobs -p LIVE
+why LIVE
+bjobs -o estimated_start_time LIVE
 bhist -l LIVE
 bjdepinfo LIVE
 bread LIVE
 bjobs -l FINISHED
 bhist -l FINISHED
 bacct -l FINISHED
+why FINISHED
 bwait -w done(FINISHED)
 bsub -H -w done(FINISHED) true
 bsub -H true
@@ -47,6 +51,10 @@ btop CHANGED
 bqueues
 bqueues -l
 bhosts
+blimits
+bslots
+brsvs
+bresources -g
 busers
 bjgroup
 bugroup

@@ -14,6 +14,8 @@ import (
 )
 
 const (
+	// fewJobs take a few milliseconds to forecast.
+	fewJobs = 100
 	// quickForecast is the longest that a forecast may take and still be made anew after each change.
 	quickForecast = 250 * time.Millisecond
 	// slowForecastReuse is how many times the time that it took a slower one is used for, whatever changes.
@@ -44,9 +46,17 @@ func (f *forecasting) serves(entry *api.EntryName, asked time.Time) bool {
 		age < unchangedForecastLife && f.entry.EqualVT(entry)
 }
 
-// forecast returns nil if there is none to be had or, unless the caller is patient, none soon.
-func (r *reign) forecast(view *cluster.State, patient bool) *sim.Forecast {
-	return r.forecasts.get(r.ctx, view.LastEntry, patient, r.foresee)
+// forecast returns nil if there is none to be had. For a caller who has not asked for one by name, it makes one only
+// where that costs next to nothing.
+func (r *reign) forecast(view *cluster.State, wanted bool) *sim.Forecast {
+	unfinished := 0
+	for _, totals := range view.Accounts(cluster.ByQueue) {
+		unfinished += totals.Jobs.Waiting() + totals.Jobs.Started()
+	}
+	if !wanted && unfinished > fewJobs {
+		return r.forecasts.atHand(view.LastEntry)
+	}
+	return r.forecasts.get(r.ctx, view.LastEntry, r.foresee)
 }
 
 func (r *reign) foresee(f *forecasting) {
@@ -55,20 +65,30 @@ func (r *reign) foresee(f *forecasting) {
 	}
 }
 
-func (fs *forecasts) get(ctx context.Context, entry *api.EntryName, patient bool, foresee func(*forecasting)) *sim.Forecast {
-	asked := time.Now()
-	var timeout <-chan time.Time
-	if !patient {
-		timeout = time.After(quickForecast)
+// atHand returns the latest if that is done and serves.
+func (fs *forecasts) atHand(entry *api.EntryName) *sim.Forecast {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if f := fs.latest; f != nil {
+		select {
+		case <-f.done:
+			if f.serves(entry, time.Now()) {
+				return f.forecast
+			}
+		default:
+		}
 	}
+	return nil
+}
+
+func (fs *forecasts) get(ctx context.Context, entry *api.EntryName, foresee func(*forecasting)) *sim.Forecast {
+	asked := time.Now()
 	for f := fs.after(nil, foresee); ; f = fs.after(f, foresee) {
 		select {
 		case <-f.done:
 			if f.serves(entry, asked) {
 				return f.forecast
 			}
-		case <-timeout:
-			return nil
 		case <-ctx.Done():
 			return nil
 		}
