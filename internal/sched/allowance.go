@@ -129,11 +129,11 @@ func (f *fitter) cost(a *allowance, host *cluster.Host, tasks int, first bool) f
 	case a.measure == ofResource:
 		return f.reservedOn(host, a.why.resource, tasks, first).Value()
 	}
-	return f.unitsCost(a, host, tasks, f.reservedOn(host, f.memory().Resource, tasks, first))
+	return f.unitsCost(host, tasks, f.reservedOn(host, f.memory().Resource, tasks, first))
 }
 
 // unitsCost is how many of a guaranteed pool's units some tasks and memory on a host take.
-func (f *fitter) unitsCost(a *allowance, host *cluster.Host, tasks int, memory cluster.Amount) float64 {
+func (f *fitter) unitsCost(host *cluster.Host, tasks int, memory cluster.Amount) float64 {
 	slots := tasks
 	if f.exclusive {
 		slots = host.MaxSlots

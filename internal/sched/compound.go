@@ -194,7 +194,7 @@ func (f *fitter) deduct(allowances []allowance, p part) []allowance {
 		case a.measure == ofResource:
 			a.left -= cluster.ReservedIn(p.reserved, a.why.resource).Value()
 		default:
-			a.left -= f.unitsCost(a, p.host, p.tasks, cluster.ReservedIn(p.reserved, f.memory().Resource))
+			a.left -= f.unitsCost(p.host, p.tasks, cluster.ReservedIn(p.reserved, f.memory().Resource))
 		}
 	}
 	return allowances

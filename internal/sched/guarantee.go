@@ -32,24 +32,23 @@ func (f *fitter) allowGuaranteed() {
 		why := obstacle{kind: guaranteed, guarantees: pool, resource: pool.Resource, limit: kept, used: use.Free}
 		left := func(free float64) float64 { return max(min(own, use.Free), free-kept) }
 		a := allowance{ofUnits, left(use.Free), why}
-		switch {
-		case pool.Kind == config.ResourcePool:
+		switch pool.Kind {
+		case config.ResourcePool:
 			a.measure = ofResource
-		case pool.Kind == config.SlotPool:
+		case config.SlotPool:
 			a.left = f.narrowAccess(p, a.left, left(use.Unpromised))
 		}
 		f.allowances = append(f.allowances, a)
 	}
 }
 
-// access says, for each of the first pools of slots, which of its hosts guarantees leave to a job.
+// access says, for each of the first pools of slots, which of its hosts guarantees leave to a job. Zero is all.
 type access uint64
 
 const (
-	anyHost access = iota
 	// Idle slots that plans hold cannot stand in for a guarantee, or the plans would find them kept when they are due.
 	// So when only those are left, a job must go around a plan.
-	heldHosts
+	heldHosts access = iota + 1
 	// With no idle slot left, it can only have those of jobs that it suspends.
 	fullHosts
 

@@ -179,7 +179,7 @@ func (s *site) happen() {
 	case kind > 24:
 		s.meddle()
 	default:
-		s.world.configure(s.state.ConfigFiles())
+		s.configure(s.state.ConfigFiles())
 	}
 }
 

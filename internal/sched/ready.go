@@ -119,11 +119,12 @@ func (s *Scheduler) sortOut(job *cluster.Job, span cluster.Span, element cluster
 	due := element.State == api.JobState_PEND &&
 		s.reached(cluster.Time(terms.Spec.BeginTime), all) && s.reached(cluster.Time(element.Marks.GetRetryTime()), these)
 	for part, verdict := range l.dependency.over(s.state, span, element) {
-		if verdict.Holds && due && job.Array == nil {
+		switch {
+		case verdict.Holds && due && job.Array == nil:
 			l.isReady = true
-		} else if verdict.Holds && due {
+		case verdict.Holds && due:
 			s.ready.Set(l.serial, part, struct{}{})
-		} else if !verdict.Holds && verdict.Final && terms.Spec.KillIfOrphaned {
+		case !verdict.Holds && verdict.Final && terms.Spec.KillIfOrphaned:
 			s.hopeless = append(s.hopeless, hopeless{cluster.ElementChange{Job: job.ID(), Span: part}, api.TermReason_TERM_ORPHAN_SYSTEM})
 		}
 	}

@@ -25,7 +25,8 @@ func TestTournamentAgreesWithSorting(t *testing.T) {
 		diagonal := rapid.Bool().Draw(t, "diagonal")
 		for range 150 {
 			seats, at := slices.Sorted(maps.Keys(seated)), point{cluster.Amount(rapid.IntRange(0, 200).Draw(t, "memory")), rapid.Int64Range(0, 200).Draw(t, "time")}
-			wanted, seat, action := at, 0, rapid.IntRange(0, 5).Draw(t, "action")
+			var seat int
+			wanted, action := at, rapid.IntRange(0, 5).Draw(t, "action")
 			if diagonal {
 				at.time = 200 - int64(at.memory)
 			}
@@ -49,7 +50,9 @@ func TestTournamentAgreesWithSorting(t *testing.T) {
 				t.Fatalf("in order: got %v, want %v", got, want)
 			}
 			best := 0
-			contest.explore(func(h *heat[int]) bool { return h.front.reaches(wanted) && (best == 0 || contest.before(h.leader, best)) },
+			contest.explore(func(h *heat[int]) bool {
+				return h.front.reaches(wanted) && (best == 0 || contest.before(h.leader, best))
+			},
 				func(_, leader int) { best = leader })
 			if best != append(want, 0)[0] {
 				t.Fatalf("explored to %d, want the first of %v", best, want)
