@@ -146,10 +146,28 @@ func (f *fitter) wanted(p point) point {
 	return point{-f.leastMemory(p.memory), -int64(f.endOf(f.needAt(p), f.fastest))}
 }
 
+// best returns the first host that has room, if any has. It spares putting the others in order.
+func (b *board) best(f *fitter) (hosts []*cluster.Host) {
+	var best bidder
+	wanted := f.wanted(f.need.point())
+	b.explore(func(h *heat[bidder]) bool {
+		return (hosts == nil || b.before(h.leader, best)) && h.front.reaches(wanted)
+	}, func(seat int, next bidder) {
+		host := b.hosts[b.members[seat]]
+		if tasks, _ := f.room(host); tasks > 0 {
+			best, hosts = next, append(hosts[:0], host)
+		}
+	})
+	return hosts
+}
+
 // place looks at no more hosts than it must.
 func (b *board) place(f *fitter) []part {
 	if b.slots < f.minTasks {
 		return nil
+	}
+	if f.maxTasks == 1 && f.takesFirstHosts() {
+		return f.place(b.best(f))
 	}
 	hosts, room, enough := make([]*cluster.Host, 0, 8), 0, f.maxTasks
 	for next := range b.inOrder(f.wanted(f.need.point())) {

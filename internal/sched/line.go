@@ -42,12 +42,17 @@ func (e *entry) compareArrival(other *entry) int {
 // lead is the first entry below a node, with the priority of the account at or next below the node, which settles most comparisons.
 type lead struct {
 	priority float64
+	// inner is the priority of the account below that one.
+	inner float64
 	*entry
 }
 
 func (a lead) before(b lead) bool {
 	if a.priority != b.priority {
 		return a.priority > b.priority
+	}
+	if a.inner != b.inner {
+		return a.inner > b.inner
 	}
 	return a.compare(b.entry) < 0
 }
@@ -142,7 +147,7 @@ func (n *node) summary() heat[lead] {
 		return heat[lead]{}
 	}
 	if n.account != nil {
-		summary.leader.priority = n.account.priority
+		summary.leader.priority, summary.leader.inner = n.account.priority, summary.leader.priority
 	}
 	return summary
 }
@@ -176,7 +181,8 @@ type search struct {
 	passes  func(point) bool
 	accepts func(*entry) bool // nil accepts all
 	// best is the entry to beat, and then the result.
-	best *entry
+	best     *entry
+	bestLead lead
 	// cut says that some entries were passed over only for coming after best.
 	cut      bool
 	failures []front
@@ -206,10 +212,13 @@ func (s *search) within(n *node) {
 }
 
 func (s *search) isBeaten(by lead) bool {
-	if s.depth == 0 {
-		return by.before(s.best.lead())
+	if s.depth > 0 {
+		return by.compare(s.best) < 0
 	}
-	return by.compare(s.best) < 0
+	if s.bestLead.entry != s.best {
+		s.bestLead = s.best.lead()
+	}
+	return by.before(s.bestLead)
 }
 
 func (s *search) worth(h *heat[lead]) bool {

@@ -87,7 +87,7 @@ func (s *Scheduler) next() (best *entry) {
 }
 
 // lead is the entry as the nodes above the accounts have it.
-func (e *entry) lead() lead { return lead{e.class.priorityAt(0), e} }
+func (e *entry) lead() lead { return lead{e.class.priorityAt(0), e.class.priorityAt(1), e} }
 
 // account is a fair-share account that has jobs in line.
 type account struct {

@@ -134,7 +134,10 @@ func (t *tournament[L]) descend(round, i int, worth func(*heat[L]) bool, visit f
 		return
 	}
 	feeders := t.feeders(round, i)
-	winner := slices.IndexFunc(feeders, func(feeder heat[L]) bool { return feeder.leader == h.leader })
+	winner := 0
+	for feeders[winner].leader != h.leader {
+		winner++
+	}
 	t.descend(round-1, i*fan+winner, worth, visit)
 	for j := range feeders {
 		if j != winner {
