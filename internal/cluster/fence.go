@@ -52,7 +52,7 @@ func (s *State) fence(run *api.Run, who *Claimant, end Time, kind HostChangeKind
 
 // holdUnits has a plan with cu[excl] hold every slot of its compute units, or with a sign of -1 let them go.
 func (s *State) holdUnits(who *Claimant, sign int) {
-	plan, kind := who.Plan, HostFilled
+	plan, kind := who.Plan, HostHeld
 	if sign < 0 {
 		kind = HostReleased
 	}

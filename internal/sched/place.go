@@ -177,7 +177,9 @@ func (f *fitter) placeAfter(hosts []*cluster.Host, begun bool) []part {
 func (f *fitter) spread(hosts []*cluster.Host) []part {
 	parts := f.fill(hosts, true)
 	perHost := slices.ContainsFunc(f.usage, func(usage resreq.Usage) bool { return usage.Per == resreq.PerHost }) ||
-		f.memoryPer == resreq.PerHost && slices.ContainsFunc(f.allowances, func(a allowance) bool { return a.measure == ofResource })
+		slices.ContainsFunc(f.allowances, func(a allowance) bool {
+			return a.measure == ofResource && f.memoryPer == resreq.PerHost || a.measure == ofSlots && f.exclusive
+		})
 	if parts == nil && f.minTasks > 1 && (f.plan.Span.MaxHosts > 1 || perHost) {
 		// The number of hosts is limited, by span[] or perhaps by a pool or a limit. The preferred are too small, but the roomiest may do.
 		hosts = slices.Clone(hosts)
