@@ -47,3 +47,21 @@ func Listed(list, name string) bool {
 func (x *Run) OnAny(hosts string) bool {
 	return hosts == "" || slices.ContainsFunc(x.GetShares(), func(share *Share) bool { return Listed(hosts, share.Host) })
 }
+
+// WithoutAttachment is a copy of the post that has only its text.
+func (x *Post) WithoutAttachment() *Post {
+	return &Post{Index: x.Index, Time: x.Time, User: x.User, Text: x.Text}
+}
+
+// WithoutAttachments is a copy of the marks whose posts have only their texts, or the marks themselves if they have no post.
+func (x *Marks) WithoutAttachments() *Marks {
+	if len(x.GetPosts()) == 0 {
+		return x
+	}
+	light := new(*x)
+	light.Posts = make([]*Post, len(x.Posts))
+	for i, post := range x.Posts {
+		light.Posts[i] = post.WithoutAttachment()
+	}
+	return light
+}

@@ -74,7 +74,7 @@ func (a *Agent) readRequest(ctx context.Context, conn *net.UnixConn) (*api.Openi
 		return nil, err
 	}
 	if self := os.Geteuid(); self != 0 && int(uid) != self {
-		return nil, lsf.Refuse("User permission denied", "This cluster serves only the user who started it.")
+		return nil, lsf.Refuse(lsf.PermissionDenied, "This cluster serves only the user who started it.")
 	}
 	caller, err := a.Accounts.find(ctx, accountKey{uid: uid})
 	if err != nil {

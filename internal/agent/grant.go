@@ -54,7 +54,7 @@ func (a *Agent) grantFiles(ctx context.Context, granted *api.Attachment, caller 
 func (a *Agent) grantTransfer(granted *api.Attachment, site *api.RunSite) error {
 	number := granted.Attach.Transfer
 	if site.GetFromHost() != a.Host || number >= uint32(len(site.Transfers)) || !site.Transfers[number].Takes(granted.Attach.Purpose) {
-		return lsf.Refuse("User permission denied", "The job was not submitted with this transfer.")
+		return lsf.Refuse(lsf.PermissionDenied, "The job was not submitted with this transfer.")
 	}
 	transfer := site.Transfers[number]
 	if granted.Path, granted.Append = transfer.Local, transfer.Appends(); !filepath.IsAbs(transfer.Local) {

@@ -92,7 +92,7 @@ func (d *desk) find() error {
 	case !exists:
 		return sched.NoSuchBooking(d.Id)
 	case !d.Administrator && found.Creator != d.Caller.Name:
-		return lsf.Refuse("User permission denied",
+		return lsf.Refuse(lsf.PermissionDenied,
 			fmt.Sprintf("Only its creator, %s, or an administrator may change reservation %s.", found.Creator, d.Id))
 	}
 	d.old, d.next = found.Booking, new(*found.Booking)

@@ -164,7 +164,7 @@ func (d *desk) offer(l *ledger, host *cluster.Host, held int) (slots int, obstac
 	if isOut(host) && !d.Force && !d.next.System {
 		return 0, fmt.Sprintf("%s is %s, and only -f reserves such a host.", host.Name, host.Status())
 	}
-	size, taken := reservable(host), l.peakOn(host).slots
+	size, taken := host.FiniteSlots(), l.peakOn(host).slots
 	if taken > 0 {
 		obstacle = l.rivals(host)
 	}
@@ -177,14 +177,6 @@ func (d *desk) offer(l *ledger, host *cluster.Host, held int) (slots int, obstac
 		return 0, host.Name + " has never joined, so its slots are not known. -unit host reserves it."
 	}
 	return max(size-taken-held, 0), obstacle
-}
-
-// reservable takes a host without a slot limit to have a slot for each CPU.
-func reservable(host *cluster.Host) int {
-	if host.MaxSlots == cluster.NoSlotLimit {
-		return int(host.Facts.GetCpus())
-	}
-	return host.MaxSlots
 }
 
 func (d *desk) shortage(got int, obstacles []string) error {
@@ -207,7 +199,7 @@ func (d *desk) checkRoom() error {
 	l := d.newLedger()
 	for _, booked := range d.next.Hosts {
 		if host, found := d.state.HostNamed(booked.Host); found {
-			if taken := l.peakOn(host).slots; taken > 0 && (d.next.WholeHosts || taken+int(booked.Slots) > reservable(host)) {
+			if taken := l.peakOn(host).slots; taken > 0 && (d.next.WholeHosts || taken+int(booked.Slots) > host.FiniteSlots()) {
 				obstacles = append(obstacles, l.rivals(host))
 			}
 		}

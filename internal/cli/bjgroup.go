@@ -52,7 +52,7 @@ func (b *bjgroup) lines(record *api.GroupRecord) (headings, row string) {
 	if b.slots {
 		n = record.Slots
 	}
-	waiting, started := n.GetPend()+n.GetPsusp(), n.GetRun()+n.GetSsusp()+n.GetUsusp()
+	waiting, started := waitingTasks(n), startedTasks(n)
 	if b.slots {
 		return fmt.Sprintf(counts+" OWNER", "GROUP_NAME", "NSLOTS", "PEND", "RUN", "SSUSP", "USUSP", "RSV", "SLA"),
 			fmt.Sprintf(counts+" %s", group.Path, waiting+started, waiting, n.GetRun(), n.GetSsusp(), n.GetUsusp(),

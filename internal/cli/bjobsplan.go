@@ -86,8 +86,8 @@ func (b *bjobs) conflict(formatText string) string {
 func (b *bjobs) standardListing(c *console) (jobview.Listing, error) {
 	switch style := &b.style; {
 	case b.reasonSum:
-		answer, err := ask(&api.Request{Verb: &api.Request_Cluster{Cluster: &api.ClusterQuery{}}})
-		return jobview.ReasonSummary(c.Out, style, answer.GetCluster().GetName()), err
+		cluster, err := askCluster()
+		return jobview.ReasonSummary(c.Out, style, cluster.GetName()), err
 	case b.sum:
 		return jobview.SlotSummary(c.Out, style), nil
 	case b.arrays:

@@ -5,7 +5,6 @@ import (
 
 	"basalt/api"
 	"basalt/internal/cli/option"
-	"basalt/internal/client"
 )
 
 // bookingCommands make and show advance reservations.
@@ -66,11 +65,7 @@ func setIf(given, value bool) *bool {
 
 // book makes a change, and reports it with the reservation's ID between two texts.
 func (c *console) book(request *api.BookingRequest, before, after string) error {
-	cluster, err := client.FromEnvironment()
-	if err != nil {
-		return err
-	}
-	response, err := cluster.Call(&api.Request{Verb: &api.Request_Booking{Booking: request}})
+	response, err := call(&api.Request{Verb: &api.Request_Booking{Booking: request}})
 	if err != nil {
 		return err
 	}

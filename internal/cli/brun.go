@@ -15,7 +15,7 @@ type brun struct {
 func (b *brun) syntax() *option.Syntax {
 	return &option.Syntax{
 		Command:  "brun",
-		Operands: `jobId | "jobId[index_list]"`,
+		Operands: oneJobOperand,
 		About:    "Starts a waiting job at once, whatever keeps it waiting. For administrators.",
 		Options: []option.Option{
 			option.Text("m", `"host..."`, &b.hosts, "Where to run it. The first host runs the command. Required"),

@@ -162,3 +162,12 @@ func (s settings) enabled(name string) bool {
 	on, _ := lsfconf.Switch(s.get(name))
 	return on
 }
+
+// call makes a request whose answer has one part.
+func call(request *api.Request) (*api.Response, error) {
+	cluster, err := client.FromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	return cluster.Call(request)
+}

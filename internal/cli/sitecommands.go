@@ -2,7 +2,6 @@ package cli
 
 import (
 	"basalt/api"
-	"basalt/internal/client"
 )
 
 // siteCommands show and administer the cluster.
@@ -29,11 +28,7 @@ var siteCommands = [...]entry{
 }
 
 func askSite(request *api.SiteRequest) (*api.SiteAnswer, error) {
-	cluster, err := client.FromEnvironment()
-	if err != nil {
-		return nil, err
-	}
-	response, err := cluster.Call(&api.Request{Verb: &api.Request_Site{Site: request}})
+	response, err := call(&api.Request{Verb: &api.Request_Site{Site: request}})
 	return response.GetSite(), err
 }
 

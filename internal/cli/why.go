@@ -10,7 +10,6 @@ import (
 	"basalt/internal/cli/jobview"
 	"basalt/internal/cli/jsontext"
 	"basalt/internal/cli/layout"
-	"basalt/internal/client"
 	"basalt/internal/lsf"
 )
 
@@ -62,11 +61,7 @@ func askWhy(operand string) (*api.JobRef, *api.WhyAnswer, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	cluster, err := client.FromEnvironment()
-	if err != nil {
-		return nil, nil, err
-	}
-	response, err := cluster.Call(&api.Request{Verb: &api.Request_Why{Why: job}})
+	response, err := call(&api.Request{Verb: &api.Request_Why{Why: job}})
 	if err == nil && len(response.Why.GetExplanations()) == 0 {
 		err = unknownJob(job)
 	}

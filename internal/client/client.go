@@ -124,7 +124,7 @@ func (c *Client) converse(request *api.Request, listen func(relay.Stream) error)
 	}
 	conn, err := wire.Dial(c.Conf.Get(lsfconf.Socket))
 	if errors.Is(err, fs.ErrPermission) {
-		return lsf.Refuse("User permission denied", "This cluster serves only the user who started it.")
+		return lsf.Refuse(lsf.PermissionDenied, "This cluster serves only the user who started it.")
 	} else if err != nil {
 		return relay.BrokenError{Cause: err}
 	}

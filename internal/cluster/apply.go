@@ -97,7 +97,7 @@ func (s *State) TimeSwitch(now Time) (event *api.Event, next Time) {
 		event = configuredAt(s.configured.Files, now.In(s.Zone))
 	}
 	if !change.IsZero() {
-		next = Time(change.UnixMilli())
+		next = TimeOf(change)
 	}
 	return event, next
 }

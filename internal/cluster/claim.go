@@ -139,14 +139,21 @@ func (e Element) Ends() (expected, limit Time) {
 	return Expected(e.Terms).After(start, e.Run.CpuFactor), RunLimit(e.Terms).After(start, e.Run.CpuFactor)
 }
 
+// Overruns reports whether a running element is past its estimate, and has a later limit or none.
+func (e Element) Overruns(now Time) bool {
+	expected, limit := e.Ends()
+	return expected < min(limit, now)
+}
+
 // Exclusive reports whether a job keeps its hosts to itself.
 func Exclusive(terms *api.Job) bool { return terms.Spec.Exclusive || terms.Spec.Nodes > 0 }
 
 // claim is a claimant's part of a host.
 func (s *State) claim(who *Claimant, share *api.Share, host *Host, end Time) Claim {
+	class, _ := s.Config.ServiceClass(who.Terms.ServiceClass)
 	claim := Claim{
 		End: end, Slots: int(share.Slots), Memory: s.ReservedMemory(share), Share: share, Claimant: who,
-		Queue: who.Consumer.queue, Class: s.ServiceClass(who.Terms.ServiceClass),
+		Queue: who.Consumer.queue, Class: class,
 	}
 	claim.Borrowed, claim.Protected, claim.counters = who.Run.GetBorrowed(), who.Consumer.protected, who.Consumer.counters
 	claim.Pinned = who.Run.GetForcedBy()+who.Run.GetReservation() != ""

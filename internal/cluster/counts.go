@@ -34,6 +34,9 @@ func (c *Counts) Started() int {
 	return c[api.JobState_RUN] + c[api.JobState_USUSP] + c[api.JobState_SSUSP]
 }
 
+// Unfinished counts the waiting and the started.
+func (c *Counts) Unfinished() int { return c.Waiting() + c.Started() }
+
 // Finished counts DONE and EXIT.
 func (c *Counts) Finished() int { return c[api.JobState_DONE] + c[api.JobState_EXIT] }
 
@@ -51,7 +54,7 @@ func (c *Counts) Any(states []api.JobState) bool {
 }
 
 // Total counts all states.
-func (c *Counts) Total() int { return c.Waiting() + c.Started() + c.Finished() }
+func (c *Counts) Total() int { return c.Unfinished() + c.Finished() }
 
 // Account is something that jobs are counted under.
 type Account struct {

@@ -46,16 +46,6 @@ func (s *State) PoolUse(pool *config.GuaranteePool) PoolUse {
 	return use
 }
 
-// ServiceClass finds a class, or returns nil.
-func (s *State) ServiceClass(name string) *config.ServiceClass {
-	for _, class := range s.Config.ServiceClasses {
-		if class.Name == name {
-			return class
-		}
-	}
-	return nil
-}
-
 // guaranteePoolOf is the first pool of hosts that claims this one.
 func (s *State) guaranteePoolOf(host *Host) *config.GuaranteePool {
 	values := &HostValues{State: s, Host: host}
@@ -68,17 +58,9 @@ func (s *State) guaranteePoolOf(host *Host) *config.GuaranteePool {
 	return nil
 }
 
-// PoolSlots is the host's slots, or its CPUs if it has no limit.
-func (h *Host) PoolSlots() int {
-	if h.MaxSlots == NoSlotLimit {
-		return int(h.Facts.GetCpus())
-	}
-	return h.MaxSlots
-}
-
 // unitsBeside is how many of its pool's units the host has left beside some slots and memory.
 func (h *Host) unitsBeside(slots int, memory Amount) float64 {
-	pool, free := h.GuaranteePool, max(0, h.PoolSlots()-slots)
+	pool, free := h.GuaranteePool, max(0, h.FiniteSlots()-slots)
 	switch {
 	case pool.Kind == config.SlotPool:
 		return float64(free)

@@ -63,6 +63,14 @@ type Host struct {
 	generation                 generation
 }
 
+// FiniteSlots is the host's slots, or its CPUs if it has no limit.
+func (h *Host) FiniteSlots() int {
+	if h.MaxSlots == NoSlotLimit {
+		return int(h.Facts.GetCpus())
+	}
+	return h.MaxSlots
+}
+
 // Closed reports whether an administrator keeps jobs off the host.
 func (h *Host) Closed() bool { return h.Closure != nil }
 

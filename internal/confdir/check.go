@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
 )
 
@@ -42,7 +43,7 @@ func CheckConfig(w io.Writer, dir string) (ok bool) {
 	}
 	fmt.Fprintf(w, "%s: %d honoured, %d not needed, %d unsupported; %s, %s.\n", verdict(cfg),
 		counts[config.Honoured], counts[config.NotNeeded], counts[config.Unsupported],
-		count(len(report.Warnings), "warning"), count(len(report.Errors), "error"))
+		lsf.Counted(len(report.Warnings), "warning"), lsf.Counted(len(report.Errors), "error"))
 	return cfg != nil
 }
 
@@ -92,16 +93,9 @@ func verdict(cfg *config.Config) string {
 			closed++
 		}
 	}
-	text := fmt.Sprintf("Cluster %s can start with %s and %s", cfg.Cluster, count(len(cfg.Hosts), "host"), count(len(cfg.Queues), "queue"))
+	text := fmt.Sprintf("Cluster %s can start with %s and %s", cfg.Cluster, lsf.Counted(len(cfg.Hosts), "host"), lsf.Counted(len(cfg.Queues), "queue"))
 	if closed > 0 {
 		text += fmt.Sprintf(" (%d closed)", closed)
 	}
 	return text
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -158,11 +158,11 @@ func (a *action) refusal(job *cluster.Job, found targets) error {
 	undoesSuspension := (a.Action == api.Control_RESUME || a.Action == api.Control_REQUEUE) && !state.Config.Params.UserMayResume
 	switch {
 	case !a.call.mayControl(state, job), found.switchedApart && job.User != a.by.User && !a.call.isAdministrator(state):
-		return lsf.Refuse(permissionDenied)
+		return lsf.Refuse(lsf.PermissionDenied)
 	case undoesSuspension && found.suspendedByAdministrator && !a.call.administers(state, job):
-		return lsf.Refuse(permissionDenied, "An administrator has stopped it.")
+		return lsf.Refuse(lsf.PermissionDenied, "An administrator has stopped it.")
 	case a.Action == api.Control_RUN && !a.call.isAdministrator(state):
-		return lsf.Refuse(permissionDenied, "Only an administrator of the cluster may force a job to run.")
+		return lsf.Refuse(lsf.PermissionDenied, "Only an administrator of the cluster may force a job to run.")
 	case len(found.spans) > 0:
 		return nil
 	case len(a.Filter.GetStates()) > 0:

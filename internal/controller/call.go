@@ -14,10 +14,7 @@ import (
 	"basalt/internal/wire"
 )
 
-const (
-	requestKeyBytes  = 16
-	permissionDenied = "User permission denied"
-)
+const requestKeyBytes = 16
 
 // call is one command's request.
 type call struct {

@@ -113,12 +113,7 @@ func (f *filter) takesElement(element cluster.Element) bool {
 	return f.takesState(element.State) && f.takesTerms(element.Terms) &&
 		api.InReservation(f.Reservation, element.Terms, element.Run) &&
 		(f.hosts == nil || slices.ContainsFunc(element.Run.GetShares(), f.takesShare)) &&
-		(!f.Overrun || overruns(element))
-}
-
-func overruns(element cluster.Element) bool {
-	expected, limit := element.Ends()
-	return expected < limit && expected < now()
+		(!f.Overrun || element.Overruns(now()))
 }
 
 // takesTerms is apart from takesJob because elements of one array can differ in these.

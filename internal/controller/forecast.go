@@ -51,7 +51,7 @@ func (f *forecasting) serves(entry *api.EntryName, asked time.Time) bool {
 func (r *reign) forecast(view *cluster.State, wanted bool) *sim.Forecast {
 	unfinished := 0
 	for _, totals := range view.Accounts(cluster.ByQueue) {
-		unfinished += totals.Jobs.Waiting() + totals.Jobs.Started()
+		unfinished += totals.Jobs.Unfinished()
 	}
 	if !wanted && unfinished > fewJobs {
 		return r.forecasts.atHand(view.LastEntry)

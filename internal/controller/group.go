@@ -75,8 +75,7 @@ func groupRecord(state *cluster.State, group *api.JobGroup) *api.GroupRecord {
 }
 
 func unfinishedIn(state *cluster.State, path string) int {
-	jobs := &groupTotals(state, path).Jobs
-	return jobs.Total() - jobs.Finished()
+	return groupTotals(state, path).Jobs.Unfinished()
 }
 
 func (c *call) groupChanges(t *turn, request *api.GroupRequest, path string) ([]*api.GroupChanged, error) {
@@ -88,7 +87,7 @@ func (c *call) groupChanges(t *turn, request *api.GroupRequest, path string) ([]
 	case path == "":
 		return nil, lsf.Refuse("Bad job group name", "Give a path such as /a/b.")
 	case cluster.InGroup(state.Config.Params.DefaultJobGroup, path) && !c.isAdministrator(state):
-		return nil, lsf.Refuse(permissionDenied, "Everybody's jobs go to DEFAULT_JOBGROUP, so it is an administrator's to change.")
+		return nil, lsf.Refuse(lsf.PermissionDenied, "Everybody's jobs go to DEFAULT_JOBGROUP, so it is an administrator's to change.")
 	case action == api.GroupRequest_ADD && exists:
 		return nil, lsf.Refuse(path + ": Job group already exists")
 	case action == api.GroupRequest_ADD:
@@ -97,7 +96,7 @@ func (c *call) groupChanges(t *turn, request *api.GroupRequest, path string) ([]
 	case !exists:
 		return nil, noSuchGroup(path)
 	case !c.ownsGroup(state, group):
-		return nil, lsf.Refuse(permissionDenied, fmt.Sprintf("Job group %s belongs to %s.", path, group.Owner))
+		return nil, lsf.Refuse(lsf.PermissionDenied, fmt.Sprintf("Job group %s belongs to %s.", path, group.Owner))
 	case action == api.GroupRequest_MODIFY:
 		return []*api.GroupChanged{{Group: &api.JobGroup{Path: path, Owner: group.Owner, Limit: request.Limit}}}, nil
 	case unfinishedIn(state, path) > 0:

@@ -74,12 +74,7 @@ func (l *listing) visible(job *cluster.Job, marks *api.Marks) *api.Marks {
 	if !slices.ContainsFunc(marks.GetPosts(), attached) || l.Attachments && l.call.mayControl(l.filter.state, job) {
 		return marks
 	}
-	marks = new(*marks)
-	marks.Posts = slices.Clone(marks.Posts)
-	for i, post := range marks.Posts {
-		marks.Posts[i] = &api.Post{Index: post.Index, Time: post.Time, User: post.User, Text: post.Text}
-	}
-	return marks
+	return marks.WithoutAttachments()
 }
 
 // addPast answers for a job that the state does not have.

@@ -61,7 +61,7 @@ func (l *listing) addNamed(view *cluster.State) {
 		case !found:
 			l.addPast(ref)
 		case (l.Script || l.Environment || l.Attachments) && !l.call.mayControl(view, job):
-			l.broken = lsf.Refuse(fmt.Sprintf("Job <%d>: %s", job.Id, permissionDenied))
+			l.broken = lsf.Refuse(fmt.Sprintf("Job <%d>: %s", job.Id, lsf.PermissionDenied))
 		case !l.filter.takesJob(job):
 		case l.ArraySummary:
 			l.addSummary(job)

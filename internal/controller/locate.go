@@ -99,7 +99,7 @@ func (c *call) recallElement(ref *api.JobRef) (found located, _ error) {
 func (c *call) findOwnElement(view *cluster.State, ref *api.JobRef) (located, error) {
 	found, err := c.findElement(view, ref)
 	if err == nil && found.job.User != c.Caller.User {
-		err = lsf.Refuse(permissionDenied, "The job belongs to "+found.job.User+".")
+		err = lsf.Refuse(lsf.PermissionDenied, "The job belongs to "+found.job.User+".")
 	}
 	return found, err
 }
@@ -141,7 +141,7 @@ func (c *call) locateOutput(view *cluster.State, locate *api.Locate) (site *api.
 	case err != nil:
 		return nil, err
 	case found.job.User != c.Caller.User && !c.isAdministrator(view):
-		return nil, lsf.Refuse(permissionDenied, "Only "+found.job.User+" or an administrator of the cluster may see the job's output.")
+		return nil, lsf.Refuse(lsf.PermissionDenied, "Only "+found.job.User+" or an administrator of the cluster may see the job's output.")
 	case found.state.Waiting():
 		return nil, lsf.Refuse(notStarted)
 	case found.state.Started() && found.job.Spec.Interaction != nil && found.job.Spec.Stdout == nil && found.job.Spec.Stderr == nil:

@@ -83,7 +83,7 @@ func (c *jobChange) checkShape(job *cluster.Job, whole bool) error {
 	set, unset := cmp.Or(c.Set, new(api.JobSpec)), cmp.Or(c.Unset, new(api.JobSpec))
 	switch caller := c.call.Caller.User; {
 	case caller != job.User && caller != "root" && !touchesOnly(c.Control, scheduling()...):
-		return lsf.Refuse(permissionDenied, "Only a job's owner may change its commands, files or mail.")
+		return lsf.Refuse(lsf.PermissionDenied, "Only a job's owner may change its commands, files or mail.")
 	case job.Array != nil && set.Name+unset.Name != "" && set.Name != job.Spec.Name:
 		return lsf.Refuse("Change job name is not allowed for job array")
 	case set.ArrayLimit+unset.ArrayLimit > 0 && (job.Array == nil || !whole):

@@ -25,7 +25,7 @@ func (c *call) reconfigure(request *api.Reconfigure) (*api.Response, error) {
 		return nil, err
 	}
 	if !request.CheckOnly && !c.isAdministrator(view) {
-		return nil, lsf.Refuse(permissionDenied, "Only an administrator of the cluster may reconfigure it.")
+		return nil, lsf.Refuse(lsf.PermissionDenied, "Only an administrator of the cluster may reconfigure it.")
 	}
 	files, failures, err := c.readFilesAndGroups()
 	if err != nil {

@@ -43,7 +43,7 @@ type reign struct {
 	sessions       map[string]*session
 }
 
-func now() cluster.Time { return cluster.Time(time.Now().UnixMilli()) }
+func now() cluster.Time { return cluster.TimeOf(time.Now()) }
 
 // lead takes turns until the controller stops leading.
 func (c *Controller) lead(ctx context.Context) error {

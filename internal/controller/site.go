@@ -116,5 +116,5 @@ func addTotals(sum *cluster.Totals, more cluster.Totals) {
 }
 
 func hasUnfinished(totals cluster.Totals) bool {
-	return totals.Jobs.Waiting()+totals.Jobs.Started() > 0
+	return totals.Jobs.Unfinished() > 0
 }

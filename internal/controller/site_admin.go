@@ -30,7 +30,7 @@ func (c *call) obey(view *cluster.State, order *api.AdminOrder) ([]*api.AdminRes
 	case restricts && onQueues:
 		return c.restrictEach(order, queueTargets(view.Config, order.Targets), c.restrictQueue)
 	case !c.isAdministrator(view):
-		return nil, lsf.Refuse(permissionDenied, "Only an administrator of the cluster may control its hosts.")
+		return nil, lsf.Refuse(lsf.PermissionDenied, "Only an administrator of the cluster may control its hosts.")
 	case order.Action == api.AdminOrder_ADD_TO_GROUP || order.Action == api.AdminOrder_REMOVE_FROM_GROUP:
 		err := c.editHostGroup(order.Group, order.Targets, order.Action == api.AdminOrder_ADD_TO_GROUP)
 		return resultsFor(order.Targets, func(string) string { return "" }), err
@@ -121,7 +121,7 @@ func (c *call) restrictQueue(t *turn, order *api.AdminOrder, name string) (failu
 	case !found:
 		return "No such queue"
 	case !c.isAdministrator(t.state) && !queue.Administrators.Includes(person(c.Caller)):
-		return permissionDenied
+		return lsf.PermissionDenied
 	}
 	c.recordRestriction(t, order, queue.Name)
 	if order.Restriction == api.Restriction_QUEUE_CLOSED {

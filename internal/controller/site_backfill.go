@@ -66,7 +66,7 @@ func idleUntil(host *cluster.Host, now cluster.Time) map[cluster.Time]int {
 		change[s.Begin] -= s.slots
 		change[s.End] += s.slots
 	}
-	free, idle, until := host.PoolSlots(), host.PoolSlots(), make(map[cluster.Time]int)
+	free, idle, until := host.FiniteSlots(), host.FiniteSlots(), make(map[cluster.Time]int)
 	minute := cluster.Time(time.Minute.Milliseconds())
 	for _, t := range slices.Sorted(maps.Keys(change)) {
 		free += change[t]

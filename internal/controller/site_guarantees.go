@@ -126,7 +126,7 @@ func (r poolReport) packageContents(guaranteed float64) []*poolFigures {
 	memory := &poolFigures{Unit: r.view.Config.Catalog.Get(resreq.Mem).Name, Guaranteed: guaranteed * r.pool.PackageMemory.Megabytes(),
 		Used: r.uses(func(c *cluster.Claim) float64 { return c.Memory.Value() })}
 	for _, host := range r.hosts {
-		slots.Total += float64(host.PoolSlots())
+		slots.Total += float64(host.FiniteSlots())
 		memory.Total += lsf.Bytes(host.Facts.GetMemoryBytes()).Megabytes()
 	}
 	for _, f := range [...]*poolFigures{slots, memory} {

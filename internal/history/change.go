@@ -60,7 +60,7 @@ func describe(t *cluster.Transition, at cluster.Time) *api.Change {
 	case *api.Event_Reordered:
 		change.Kind, change.Position = reorderKind(event.Reordered, t), event.Reordered.Position
 	case *api.Event_Posted:
-		change.Kind, change.Post = api.Change_POSTED, withoutAttachment(event.Posted.Post)
+		change.Kind, change.Post = api.Change_POSTED, event.Posted.Post.WithoutAttachment()
 	case *api.Event_PostExecEnded:
 		change.Kind = api.Change_POST_EXEC_ENDED
 	}
@@ -78,7 +78,7 @@ func condition(element cluster.Element, at cluster.Time) *api.Change {
 	change := &api.Change{Time: int64(at), State: element.State, Revision: element.Terms.GetRevision()}
 	if element.State.Finished() {
 		change.Outcome, change.SuspendedMillis = element.Outcome, element.Suspended(at).Milliseconds()
-		change.Marks = withoutAttachments(element.Marks)
+		change.Marks = element.Marks.WithoutAttachments()
 	}
 	return change
 }
@@ -125,20 +125,4 @@ func reorderKind(event *api.Reordered, t *cluster.Transition) api.Change_Kind {
 		return api.Change_MOVED_FROM_BOTTOM
 	}
 	return api.Change_NO_KIND
-}
-
-func withoutAttachment(post *api.Post) *api.Post {
-	return &api.Post{Index: post.Index, Time: post.Time, User: post.User, Text: post.Text}
-}
-
-func withoutAttachments(marks *api.Marks) *api.Marks {
-	if len(marks.GetPosts()) == 0 {
-		return marks
-	}
-	light := *marks
-	light.Posts = make([]*api.Post, len(marks.Posts))
-	for i, post := range marks.Posts {
-		light.Posts[i] = withoutAttachment(post)
-	}
-	return &light
 }

@@ -224,4 +224,4 @@ func signal(channel chan<- struct{}) {
 	}
 }
 
-func now() cluster.Time { return cluster.Time(time.Now().UnixMilli()) }
+func now() cluster.Time { return cluster.TimeOf(time.Now()) }

@@ -28,9 +28,9 @@ func (a applicant) entitlement() error {
 	case !found || len(b.Periods) == 0:
 		return NoSuchBooking(id)
 	case b.System:
-		return lsf.Refuse("User permission denied", fmt.Sprintf("%s is a system reservation, which no job uses.", id))
+		return lsf.Refuse(lsf.PermissionDenied, fmt.Sprintf("%s is a system reservation, which no job uses.", id))
 	case !cluster.IsFor(a.state.Config, b.Booking, a.owner()):
-		return lsf.Refuse("User permission denied", fmt.Sprintf("Reservation %s is for: %s.", id, strings.Join(b.Users, " ")))
+		return lsf.Refuse(lsf.PermissionDenied, fmt.Sprintf("Reservation %s is for: %s.", id, strings.Join(b.Users, " ")))
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func (q queueRules) fitsBooking() error {
 		return lsf.Refuse("The resource reservation specifies hosts that are not accessible from this queue", has)
 	case usable < int(q.job.MinTasks):
 		return lsf.Refuse("Too many "+q.taskWord()+" requested", fmt.Sprintf(
-			"The job asks for %d tasks, and reservation %s has %s that it could use.", q.job.MinTasks, b.Id, counted(usable, "slot")))
+			"The job asks for %d tasks, and reservation %s has %s that it could use.", q.job.MinTasks, b.Id, lsf.Counted(usable, "slot")))
 	}
 	return nil
 }

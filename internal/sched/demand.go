@@ -123,10 +123,11 @@ func compile(state *cluster.State, job *api.Job, avoided []string) ([]option, er
 // demandOf is all of a demand that does not come from the resource requirement.
 func demandOf(state *cluster.State, job *api.Job, queue *config.Queue) (demand, error) {
 	c, runs := state.Config, cluster.Expected(job)
+	class, _ := c.ServiceClass(job.ServiceClass)
 	d := demand{
 		queue: queue, hostWords: job.Spec.Hosts, minTasks: int(job.MinTasks), maxTasks: int(job.MaxTasks),
 		exclusive: cluster.Exclusive(job), nodes: int(job.Spec.Nodes), hostTasks: job.Spec.HostTasks,
-		class: state.ServiceClass(job.ServiceClass), rights: rightsOf(state, job),
+		class: class, rights: rightsOf(state, job),
 		unbounded: runs.Seconds == 0, cpuFactor: runs.CPUFactor, slowest: 1, fastest: 1,
 		localScope: job.FromType + " " + job.FromModel + " " + strconv.FormatInt(job.SizeUnitBytes, 10),
 	}

@@ -15,8 +15,11 @@ func (s *Scheduler) planBefore(next *entry, journal Journal) bool {
 	first := s.firstUnplanned(next)
 	var improvable *plan
 	for _, held := range s.planner.plans {
+		if !held.improvable {
+			continue
+		}
 		for _, e := range held.entry.lane.entries {
-			if held.improvable && (e == next && first == nil || e.precedes(cmp.Or(first, next))) {
+			if e == next && first == nil || e.precedes(cmp.Or(first, next)) {
 				first, improvable = e, held
 			}
 		}

@@ -108,7 +108,7 @@ func (f *fitter) scope() string {
 
 // unmetTerms counts the hosts that meet each thing that the job asks for.
 func (f *fitter) unmetTerms(hosts []*cluster.Host) []string {
-	lines := []string{fmt.Sprintf("Of the %s that %s can use, none meets all of these:", counted(len(hosts), "host"), f.scope())}
+	lines := []string{fmt.Sprintf("Of the %s that %s can use, none meets all of these:", lsf.Counted(len(hosts), "host"), f.scope())}
 	add := func(text, note string, meets func(*cluster.Host) bool, always bool) {
 		n := 0
 		for _, host := range hosts {
@@ -117,7 +117,7 @@ func (f *fitter) unmetTerms(hosts []*cluster.Host) []string {
 			}
 		}
 		if always || n < len(hosts) {
-			lines = append(lines, fmt.Sprintf("  %s: %s%s", text, counted(n, "host"), note))
+			lines = append(lines, fmt.Sprintf("  %s: %s%s", text, lsf.Counted(n, "host"), note))
 		}
 	}
 	for i := range f.plan.Terms {
@@ -178,9 +178,9 @@ func (f *fitter) tooFewHosts(able []*cluster.Host) string {
 		shape.minTasks, shape.maxTasks = n+1, n+1
 		return newFitter(f.values.State, &shape, f.need, cluster.Ever).place(able) == nil
 	})
-	asks := counted(f.minTasks, "task")
+	asks := lsf.Counted(f.minTasks, "task")
 	if f.nodes > 0 {
-		asks += " on " + counted(f.nodes, "whole host")
+		asks += " on " + lsf.Counted(f.nodes, "whole host")
 	}
 	if len(f.hostTasks) > 0 {
 		asks += " as its host file lists them"
@@ -189,7 +189,7 @@ func (f *fitter) tooFewHosts(able []*cluster.Host) string {
 		asks += " with " + strings.Join(sections, " ")
 	}
 	return fmt.Sprintf("It needs %s. In %s it could use %s, which fit %s that way, and %d at most on one.",
-		asks, f.scope(), counted(len(able), "host"), counted(largest, "task"), most)
+		asks, f.scope(), lsf.Counted(len(able), "host"), lsf.Counted(largest, "task"), most)
 }
 
 // sectionsThatShape are the sections of the requirement that limit how tasks go on hosts.
@@ -202,11 +202,4 @@ func (f *fitter) sectionsThatShape() []string {
 		}
 	}
 	return sections
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -8,6 +8,7 @@ import (
 	"basalt/api"
 	"basalt/internal/cli/layout"
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 )
 
 // cause is the one word for an explanation that programs go by.
@@ -68,19 +69,12 @@ func (q *Inquiry) date(t cluster.Time) string {
 
 func millis[N ~int64](n N) time.Duration { return time.Duration(n) * time.Millisecond }
 
-func counted[N ~int | ~uint32](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // agree adds the verb.
 func agree(n int, noun, singular, plural string) string {
 	if n == 1 {
-		return counted(n, noun) + " " + singular
+		return lsf.Counted(n, noun) + " " + singular
 	}
-	return counted(n, noun) + " " + plural
+	return lsf.Counted(n, noun) + " " + plural
 }
 
 func number(n float64) string { return strconv.FormatFloat(n, 'g', 10, 64) }
@@ -102,7 +96,7 @@ func role(administrator bool) string {
 
 func hostsOf(shares []*api.Share) string {
 	if others := len(shares) - 1; others > 0 {
-		return shares[0].Host + " and " + counted(others, "other host")
+		return shares[0].Host + " and " + lsf.Counted(others, "other host")
 	}
 	return shares[0].Host
 }

@@ -4,6 +4,7 @@ import (
 	"basalt/api"
 	"basalt/internal/cli/layout"
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
 	"basalt/internal/sched"
 )
@@ -79,7 +80,7 @@ func (b blocked) shorter(a *account, by cluster.Time) *account {
 	}
 	// A minute is left for reading this.
 	if most := asMinutes(millis(by-b.now)) - 1; most > 0 && by != cluster.Never {
-		a.remedy("If it needs no more than %s, it may start now: bmod -We %d %d", counted(int(most), "minute"), most, b.job.Id)
+		a.remedy("If it needs no more than %s, it may start now: bmod -We %d %d", lsf.Counted(int(most), "minute"), most, b.job.Id)
 	}
 	return a
 }
@@ -118,14 +119,14 @@ func (b blocked) hostsOut() *account {
 }
 
 func (b blocked) slots() *account {
-	need := counted(b.Tasks, "slot")
-	a := because("slots", "It needs %s, and %s idle, of %d on the %s that it can use.", need, agree(b.Idle, "slot", "is", "are"), b.Slots, counted(b.Hosts, "host"))
+	need := lsf.Counted(b.Tasks, "slot")
+	a := because("slots", "It needs %s, and %s idle, of %d on the %s that it can use.", need, agree(b.Idle, "slot", "is", "are"), b.Slots, lsf.Counted(b.Hosts, "host"))
 	switch {
 	case b.Idle < b.Tasks:
 	case b.Exclusive:
-		a = because("slots", "It needs %s on hosts of its own, and too few of the %s that it can use are empty.", need, counted(b.Hosts, "host"))
+		a = because("slots", "It needs %s on hosts of its own, and too few of the %s that it can use are empty.", need, lsf.Counted(b.Hosts, "host"))
 	default:
-		a = because("slots", "It needs %s, at least %d of them on a host, and too few of the %s that it can use have so many idle.", need, b.Part, counted(b.Hosts, "host")).
+		a = because("slots", "It needs %s, at least %d of them on a host, and too few of the %s that it can use have so many idle.", need, b.Part, lsf.Counted(b.Hosts, "host")).
 			detail("Of their %d slots, %d are idle, and %d at most on one.", b.Slots, b.Idle, b.MostIdle)
 	}
 	if b.Out > 0 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 	"basalt/internal/sched"
 )
 
@@ -30,7 +31,7 @@ func (w waiter) addPlace(a *account, b sched.Blocker) {
 		a.detail("In other queues, %s before it.", agree(place.Elsewhere, "job", "comes", "come"))
 	}
 	if place.Favoured > 0 {
-		a.detail("Fair share puts %s before it that would otherwise be behind.", counted(place.Favoured, "job"))
+		a.detail("Fair share puts %s before it that would otherwise be behind.", lsf.Counted(place.Favoured, "job"))
 	} else if b.Cause != sched.Slots && b.Cause != sched.Planned && b.Cause != sched.Resource && b.Cause != sched.SharedResource {
 		return
 	}
@@ -58,9 +59,9 @@ func (q *Inquiry) arithmetic(account cluster.ShareAccount) string {
 	term(fmt.Sprintf("%.2f CPU hours", use.CPUTime), factors.CPUTime)
 	term(fmt.Sprintf("%.2f run hours", use.RunTime+use.PastRunTime), factors.RunTime)
 	term(fmt.Sprintf("%.2f committed hours", use.CommittedTime), factors.CommittedRunTime)
-	term("(1 + "+counted(use.Slots+use.ReservedSlots, "slot")+")", factors.RunJob)
+	term("(1 + "+lsf.Counted(use.Slots+use.ReservedSlots, "slot")+")", factors.RunJob)
 	if len(terms) == 0 {
 		terms = []string{number(use.Burden(factors))}
 	}
-	return fmt.Sprintf("%s: %s / (%s) = %.4g", account.Path, counted(account.Shares, "share"), strings.Join(terms, " + "), use.Priority(account.Shares, factors))
+	return fmt.Sprintf("%s: %s / (%s) = %.4g", account.Path, lsf.Counted(account.Shares, "share"), strings.Join(terms, " + "), use.Priority(account.Shares, factors))
 }

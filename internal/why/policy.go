@@ -8,6 +8,7 @@ import (
 
 	"basalt/internal/cli/layout"
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 	"basalt/internal/lsf/config"
 	"basalt/internal/sched"
 )
@@ -73,7 +74,7 @@ func (b blocked) planned() *account {
 	if b.Resource != nil {
 		what = "free " + b.Resource.Name + " is"
 	}
-	a := because("planned", "The %s kept for %s, which is before it and needs %s.", what, b.jobWords(cluster.JobOf(plan.Terms)), counted(plan.Terms.MinTasks, "slot"))
+	a := because("planned", "The %s kept for %s, which is before it and needs %s.", what, b.jobWords(cluster.JobOf(plan.Terms)), lsf.Counted(plan.Terms.MinTasks, "slot"))
 	switch a.OtherJob = plan.Terms.Id; {
 	case plan.Start == cluster.Never:
 		return a.detail("That job waits for others that have no expected end, so nothing can be fitted in before it.")
@@ -135,7 +136,7 @@ func (b blocked) bookingFull() *account {
 			}
 		}
 	}
-	return because("reservation", "Advance reservation %s has %s, with %d in use. The job needs %d.", b.Booking.Id, counted(slots, "slot"), used, b.Terms.MinTasks).
+	return because("reservation", "Advance reservation %s has %s, with %d in use. The job needs %d.", b.Booking.Id, lsf.Counted(slots, "slot"), used, b.Terms.MinTasks).
 		figure(b.Booking.Id, inSlots, float64(slots), float64(used)).remedy("To let it start outside the reservation: bmod -Un %d", b.job.Id)
 }
 

@@ -10,13 +10,8 @@ import (
 	"basalt/internal/lsf"
 )
 
-func (s subject) overruns() bool {
-	expected, limit := s.Ends()
-	return expected < min(limit, s.now)
-}
-
 func (s subject) startedFate() fate {
-	return fate{state: s.State, queue: s.Terms.Queue, reason: s.Doom.GetReason(), detail: fmt.Sprint(s.overruns(), s.Marks.GetSuspension().GetCause())}
+	return fate{state: s.State, queue: s.Terms.Queue, reason: s.Doom.GetReason(), detail: fmt.Sprint(s.Overruns(s.now), s.Marks.GetSuspension().GetCause())}
 }
 
 func (s subject) started() *account {
@@ -46,7 +41,7 @@ func (s subject) stopped(c cause, format string) *account {
 func (s subject) running(progress string) *account {
 	a := because("running", "%s", progress)
 	expected, limit := s.Ends()
-	if s.overruns() {
+	if s.Overruns(s.now) {
 		estimate := s.ran() - millis(s.now-expected)
 		a = because("overrun", "It has overrun its estimate of %s by %s.", layout.Lapse(estimate), layout.Lapse(millis(s.now-expected))).
 			figure("RUNTIME", inSeconds, estimate.Seconds(), s.ran().Seconds()).detail("%s", progress)

@@ -6,6 +6,7 @@ import (
 
 	"basalt/api"
 	"basalt/internal/cluster"
+	"basalt/internal/lsf"
 	"basalt/internal/sched"
 )
 
@@ -70,7 +71,7 @@ func (w waiter) held() *account {
 	case w.Marks.GetSuspendedBy() != nil:
 		return w.stopped("held", "It is held by %s with bstop.")
 	case w.Marks.GetPreExecFailures() > 0:
-		return because("pre_exec", "It is held because its pre-exec command has failed %s, which is the most allowed.", counted(w.Marks.PreExecFailures, "time")).
+		return because("pre_exec", "It is held because its pre-exec command has failed %s, which is the most allowed.", lsf.Counted(w.Marks.PreExecFailures, "time")).
 			remedy("When the cause is mended, release it: bresume %d", w.job.Id)
 	case w.Marks.GetAutomaticRequeues() > 0:
 		return because("requeue", "It is held because its exit code has requeued it the most times allowed.").
@@ -94,7 +95,7 @@ func (w waiter) outOfLine() *account {
 	case sched.RetryPause:
 		return w.retrying()
 	case sched.ArrayLimit:
-		return because("array_limit", "Its array may have %s started at once, and has %d.", counted(w.job.Spec.ArrayLimit, "element"), w.job.Counts.Started()).
+		return because("array_limit", "Its array may have %s started at once, and has %d.", lsf.Counted(w.job.Spec.ArrayLimit, "element"), w.job.Counts.Started()).
 			figure("array", inJobs, float64(w.job.Spec.ArrayLimit), float64(w.job.Counts.Started())).
 			remedy("It goes on as elements end. To raise the limit: bmod -J \"%%N\" %d", id)
 	case sched.GroupLimit:
@@ -106,9 +107,9 @@ func (w waiter) outOfLine() *account {
 func (w waiter) retrying() *account {
 	retry := w.date(cluster.Time(w.Marks.RetryTime))
 	if w.Marks.PreExecFailures > 0 {
-		return because("pre_exec", "Its pre-exec command has failed %s, and is tried again on %s.", counted(w.Marks.PreExecFailures, "time"), retry)
+		return because("pre_exec", "Its pre-exec command has failed %s, and is tried again on %s.", lsf.Counted(w.Marks.PreExecFailures, "time"), retry)
 	}
-	return because("requeue", "Its exit code has requeued it %s, and it may start again on %s.", counted(w.Marks.AutomaticRequeues, "time"), retry)
+	return because("requeue", "Its exit code has requeued it %s, and it may start again on %s.", lsf.Counted(w.Marks.AutomaticRequeues, "time"), retry)
 }
 
 func (w waiter) groupFull() *account {
@@ -120,7 +121,7 @@ func (w waiter) groupFull() *account {
 	}
 	group, _ := w.view.Group(path)
 	totals := w.view.Totals(cluster.Account{Kind: cluster.ByJobGroup, Name: path})
-	return because("group_limit", "Job group %s may have %s started at once, and has %d.", path, counted(group.GetLimit(), "job"), totals.Jobs.Started()).
+	return because("group_limit", "Job group %s may have %s started at once, and has %d.", path, lsf.Counted(group.GetLimit(), "job"), totals.Jobs.Started()).
 		figure(path, inJobs, float64(group.GetLimit()), float64(totals.Jobs.Started())).
 		remedy("It goes on as the group's jobs end. To raise the limit: bgmod -L N %s", path)
 }
@@ -146,7 +147,7 @@ func (w waiter) start(cause sched.Cause) *api.StartEstimate {
 	case cause == sched.HostsOut || cause == sched.Threshold || cause == sched.Selection:
 		start.Unknown = "it is not known when its hosts will change"
 	case f.Bounded:
-		start.Unknown = fmt.Sprintf("it lies beyond the forecast, which follows the next %s, up to %s", counted(f.Starts, "start"), w.date(f.Reach))
+		start.Unknown = fmt.Sprintf("it lies beyond the forecast, which follows the next %s, up to %s", lsf.Counted(f.Starts, "start"), w.date(f.Reach))
 	case f.Endless > 0:
 		start.Unknown = fmt.Sprintf("%s, such as %s", agree(f.Endless, "job", "has no run limit or is suspended", "have no run limit or are suspended"), w.jobWords(f.OldestEndless))
 	default:

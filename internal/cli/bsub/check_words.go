@@ -14,13 +14,13 @@ import (
 func (f *findings) words() string {
 	rows := [...]struct{ label, text string }{
 		{"Command", f.command},
-		{"Script", when(f.script != "", count(strings.Count(strings.TrimSuffix(f.script, "\n"), "\n")+1, "line")+", copied at submission")},
+		{"Script", when(f.script != "", lsf.Counted(strings.Count(strings.TrimSuffix(f.script, "\n"), "\n")+1, "line")+", copied at submission")},
 		{"Name", f.Name},
 		{"Array", f.arrayWords()},
 		{"Queue", f.queue + when(f.queue != "" && f.defaultQueues, " (by default)")},
 		{"Project", f.project},
 		{"Tasks", fmt.Sprint(f.minTasks) + when(f.maxTasks > f.minTasks, fmt.Sprintf(" to %d", f.maxTasks))},
-		{"Nodes", when(f.Nodes > 0, count(int(f.Nodes), "host"))},
+		{"Nodes", when(f.Nodes > 0, lsf.Counted(int(f.Nodes), "host"))},
 		{"Host file", f.HostFile},
 		{"Application", f.Application},
 		{"Job group", f.JobGroup},
@@ -64,7 +64,7 @@ func (f *findings) verdict() string {
 	case f.online && f.ableHosts == 0:
 		return "The job would be accepted, but no host now known could ever run it."
 	case f.online:
-		return fmt.Sprintf("The job would be accepted. It could run on %d of %s.", f.ableHosts, count(int(f.totalHosts), "host"))
+		return fmt.Sprintf("The job would be accepted. It could run on %d of %s.", f.ableHosts, lsf.Counted(int(f.totalHosts), "host"))
 	case f.unsupported != nil:
 		return "The syntax is valid, but this version of Basalt would refuse what is listed as unsupported."
 	}
@@ -75,7 +75,7 @@ func (f *findings) arrayWords() string {
 	if f.Array == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s [%s]", count(f.Array.Len(), "element"), f.Array) +
+	return fmt.Sprintf("%s [%s]", lsf.Counted(f.Array.Len(), "element"), f.Array) +
 		when(f.ArrayLimit > 0, fmt.Sprintf(", at most %d at a time", f.ArrayLimit))
 }
 
@@ -117,7 +117,7 @@ func durationWords(d time.Duration, hostSpec string) string {
 		name   string
 	}{{time.Hour, "hour"}, {time.Minute, "minute"}, {time.Second, "second"}} {
 		if d >= unit.length {
-			parts = append(parts, count(int(d/unit.length), unit.name))
+			parts = append(parts, lsf.Counted(int(d/unit.length), unit.name))
 			d %= unit.length
 		}
 	}
@@ -130,8 +130,6 @@ func outputWords(file submit.OutputFile) string {
 	}
 	return when(file.Path != "", file.Path+" (appended to)")
 }
-
-func count(n int, noun string) string { return strconv.Itoa(n) + " " + noun + when(n != 1, "s") }
 
 func when(condition bool, text string) string {
 	if condition {

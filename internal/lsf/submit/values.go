@@ -45,7 +45,7 @@ func checkSignal(text string) error { _, err := parseSignal(text); return err }
 
 func parseSignal(text string) (lsf.Signal, error) {
 	signal, known := lsf.ParseSignal(strings.TrimSpace(text))
-	return signal, expect(known && signal != 0, text, "a signal's name or number")
+	return signal, expect(known, text, "a signal's name or number")
 }
 
 func checkSwitch(text string) error {

@@ -96,10 +96,8 @@ func (r *replayer) build(given []config.File, t *trace.Trace) error {
 	}
 	r.cluster.Observe = r.observe
 	for host := range r.cluster.State.Hosts() {
-		if slots := host.MaxSlots; slots == cluster.NoSlotLimit {
-			r.Hosts, r.Slots = r.Hosts+1, r.Slots+int(host.Facts.Cpus)
-		} else if slots > 0 {
-			r.Hosts, r.Slots = r.Hosts+1, r.Slots+slots
+		if host.MaxSlots > 0 {
+			r.Hosts, r.Slots = r.Hosts+1, r.Slots+host.FiniteSlots()
 		}
 	}
 	if n := len(hosts.guessed); n > 0 {
