@@ -19,7 +19,7 @@ func (b *brun) syntax() *option.Syntax {
 		About:    "Starts a waiting job at once, whatever keeps it waiting. For administrators.",
 		Options: []option.Option{
 			option.Text("m", `"host..."`, &b.hosts, "Where to run it. The first host runs the command. Required"),
-			option.Switch("f", &b.force, "Never suspend it for its hosts' load, which is true of every job"),
+			option.Switch("f", &b.force, "Never suspend it for its hosts' load, which is true of every forced job"),
 		},
 		Refused:  "b c",
 		Examples: []string{"brun -m node1 12", `brun -m "node1 node2" "13[4]"`},
